@@ -1,0 +1,77 @@
+//! A renderer as a command. All take the same flags and print the same report.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use multiplane_peers::report::Report;
+use multiplane_workloads::Kind;
+
+/// The peers, as the names of the programs beside this one.
+pub const PEERS: [&str; 2] = ["quads-wgpu", "quads-gl"];
+
+pub struct Contender {
+    pub name: String,
+    program: PathBuf,
+    leading_args: Vec<String>,
+    /// The time that counts, out of a report.
+    pub figure: fn(&Report) -> f64,
+}
+
+pub struct Job<'a> {
+    pub scene: Kind,
+    pub sprites: u32,
+    pub warmup: u32,
+    pub frames: u32,
+    pub out: Option<&'a Path>,
+}
+
+pub struct Run {
+    pub report: Report,
+    /// From the start of the process to its end.
+    pub wall_ms: f64,
+}
+
+impl Contender {
+    /// Multiplane is charged for its whole round trip.
+    pub fn multiplane(program: &Path, backend: &str) -> Contender {
+        Contender {
+            name: "multiplane".into(),
+            program: program.into(),
+            leading_args: ["load", "--backend", backend].map(String::from).into(),
+            figure: |report| report.round_trip_ms.p50,
+        }
+    }
+
+    /// A peer gets its sort for free.
+    pub fn peer(name: &str) -> Result<Contender> {
+        Ok(Contender {
+            name: name.into(),
+            program: std::env::current_exe()?.with_file_name(name),
+            leading_args: Vec::new(),
+            figure: |report| report.composite_ms.p50,
+        })
+    }
+
+    pub fn run(&self, job: &Job) -> Result<Run> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.leading_args).args(["--json", "--scene", job.scene.name()]);
+        for (flag, value) in [("--sprites", job.sprites), ("--warmup", job.warmup), ("--frames", job.frames)]
+        {
+            command.arg(flag).arg(value.to_string());
+        }
+        if let Some(path) = job.out {
+            command.arg("--out").arg(path);
+        }
+        let start = Instant::now();
+        let output =
+            command.stdin(Stdio::null()).output().with_context(|| format!("cannot start {command:?}"))?;
+        let wall_ms = start.elapsed().as_secs_f64() * 1e3;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{command:?} failed ({}):\n{}", output.status, complaint.trim_end());
+        let report = serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("{command:?} printed no report"))?;
+        Ok(Run { report, wall_ms })
+    }
+}

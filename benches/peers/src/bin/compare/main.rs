@@ -1,0 +1,127 @@
+//! Runs Multiplane beside its peers, checks that they draw the same pictures, and prints a table.
+
+mod contender;
+mod table;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Parser, value_parser};
+use multiplane_peers::load::parse_scene;
+use multiplane_peers::picture::{self, Difference};
+use multiplane_peers::report::Percentiles;
+use multiplane_workloads::{Kind, SPRITES};
+
+use crate::contender::{Contender, Job, PEERS, Run};
+use crate::table::{Cell, Row};
+
+/// Runs Multiplane beside its peers. Fails if their pictures differ.
+#[derive(Parser)]
+#[command(args_override_self = true)]
+struct Args {
+    /// The multiplane program
+    #[arg(long)]
+    multiplane: PathBuf,
+    /// Multiplane's compositor. The peers always take the best adapter that they find
+    #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
+    backend: String,
+    #[arg(long, value_delimiter = ',', default_values = PEERS, value_parser = PEERS)]
+    peers: Vec<String>,
+    #[arg(long, value_delimiter = ',', default_values = Kind::ALL.map(Kind::name), value_parser = parse_scene)]
+    scenes: Vec<Kind>,
+    #[arg(long, default_value_t = SPRITES as u32, value_parser = value_parser!(u32).range(1..))]
+    sprites: u32,
+    /// Frames to draw in each round before timing starts
+    #[arg(long, default_value_t = 3)]
+    warmup: u32,
+    /// Frames to time in each round
+    #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Turns that each renderer gets at each scene
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Times that each renderer is started for the start-up row
+    #[arg(long, default_value_t = 9, value_parser = value_parser!(u32).range(1..))]
+    starts: u32,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let mut contenders = vec![Contender::multiplane(&args.multiplane, &args.backend)];
+    for name in &args.peers {
+        contenders.push(Contender::peer(name)?);
+    }
+    // First, because a missing adapter then shows at once.
+    let start = start_row(&contenders, args.starts)?;
+    let mut rows =
+        args.scenes.iter().map(|&scene| scene_row(&contenders, scene, &args)).collect::<Result<Vec<_>>>()?;
+    rows.push(start);
+    table::print(&contenders, &rows);
+    println!(
+        "\n{} sprites, {} rounds of {} frames, {} cores, `--backend {}`. The pictures agree.",
+        args.sprites,
+        args.rounds,
+        args.frames,
+        std::thread::available_parallelism()?,
+        args.backend
+    );
+    Ok(())
+}
+
+fn start_row(contenders: &[Contender], starts: u32) -> Result<Row> {
+    let job = Job { scene: Kind::Flat, sprites: 1, warmup: 0, frames: 1, out: None };
+    // An untimed round fills the page cache and the drivers' shader caches.
+    alternate(contenders, 1, |contender| contender.run(&job))?;
+    let cells = alternate(contenders, starts, |contender| contender.run(&job))?.into_iter().map(|runs| {
+        Cell { ms: median(&runs, |run| run.wall_ms), free_ms: None, adapter: runs[0].report.adapter.clone() }
+    });
+    Ok(Row {
+        label: "Start to first image, one sprite".into(),
+        target: table::START_TARGET,
+        cells: cells.collect(),
+    })
+}
+
+fn scene_row(contenders: &[Contender], scene: Kind, args: &Args) -> Result<Row> {
+    let &Args { sprites, warmup, frames, rounds, .. } = args;
+    let folder = tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?;
+    let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
+    let runs = alternate(contenders, rounds, |contender| {
+        contender.run(&Job { scene, sprites, warmup, frames, out: Some(&path(contender)) })
+    })?;
+    let ours = picture::open(&path(&contenders[0]))?;
+    for peer in &contenders[1..] {
+        let difference = Difference::between(scene, &ours, &picture::open(&path(peer))?);
+        eprintln!("{}, against {}: {difference}", scene.name(), peer.name);
+        if !difference.is_tolerable() {
+            bail!("the pictures of {} differ; they are in {}", scene.name(), folder.keep().display());
+        }
+    }
+    let cells = contenders.iter().zip(runs).enumerate().map(|(at, (contender, runs))| Cell {
+        ms: median(&runs, |run| (contender.figure)(&run.report)),
+        free_ms: (at > 0).then(|| median(&runs, |run| run.report.prepare_ms.p50)),
+        adapter: runs[0].report.adapter.clone(),
+    });
+    Ok(Row { label: format!("`{}`", scene.name()), target: table::target(scene), cells: cells.collect() })
+}
+
+/// Each contender's runs. They take turns, and another goes first in each round, so that a slow
+/// spell of the machine falls on all of them.
+fn alternate(
+    contenders: &[Contender],
+    rounds: u32,
+    run: impl Fn(&Contender) -> Result<Run>,
+) -> Result<Vec<Vec<Run>>> {
+    let mut runs: Vec<Vec<Run>> = contenders.iter().map(|_| Vec::new()).collect();
+    for round in 0..rounds as usize {
+        for turn in 0..contenders.len() {
+            let at = (round + turn) % contenders.len();
+            runs[at].push(run(&contenders[at])?);
+        }
+    }
+    Ok(runs)
+}
+
+fn median(runs: &[Run], value: impl Fn(&Run) -> f64) -> f64 {
+    Percentiles::of(runs.iter().map(value)).p50
+}
