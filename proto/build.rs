@@ -1,0 +1,28 @@
+//! Compiles the protocol with protox, so that building needs no `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=multiplane");
+    let descriptors = protox::compile(["multiplane/v1/service.proto"], ["."])?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+
+    let grpc = env::var_os("CARGO_FEATURE_GRPC").is_some();
+    let mut config = tonic_prost_build::Config::new();
+    config.enable_type_names();
+    tonic_prost_build::configure()
+        .bytes(".")
+        .boxed(".multiplane.v1.Command.kind.set_sheet")
+        .boxed(".multiplane.v1.SetRows.columns")
+        .boxed(".multiplane.v1.AppendRows.columns")
+        .boxed(".multiplane.v1.PatchRows.columns")
+        .build_client(grpc)
+        .build_server(grpc)
+        .build_transport(false)
+        .codec_path("crate::grpc::Codec")
+        .compile_fds_with_config(descriptors, config)?;
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! The contract between clients and the daemon: the messages of `multiplane/v1/*.proto`, the
+//! layout of their columns, and the limits.
+
+mod address;
+mod census;
+pub mod columns;
+mod error;
+#[cfg(feature = "grpc")]
+pub mod grpc;
+pub mod limits;
+
+#[allow(clippy::all, reason = "generated")]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/multiplane.v1.rs"));
+}
+
+pub use address::{Address, AddressError};
+pub use census::{DecodeError, decode};
+pub use generated::*;
+
+/// The encoded `FileDescriptorSet` of the protocol.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+const _: () = assert!(cfg!(target_endian = "little"), "columns and pixels are cast, not converted");
+
+impl Format {
+    /// Bytes in a pixel.
+    pub fn channels(self) -> usize {
+        match self {
+            Format::Unspecified | Format::Rgba => 4,
+            Format::Rgb => 3,
+            Format::Gray => 1,
+        }
+    }
+}
+
+impl From<[f64; 2]> for Vec2 {
+    fn from([x, y]: [f64; 2]) -> Vec2 {
+        Vec2 { x, y }
+    }
+}
+
+impl From<command::Kind> for Command {
+    fn from(kind: command::Kind) -> Command {
+        Command { kind: Some(kind) }
+    }
+}
+
+impl Backend {
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        if self == Backend::Gpu { "gpu" } else { "cpu" }
+    }
+}

@@ -1,0 +1,40 @@
+//! The limits that the handshake reports. `Limits` in `service.proto` says what each one counts.
+
+use crate::Limits;
+
+/// The largest raw sheet, with room to spare for the rest of its frame.
+pub const MESSAGE_BYTES: u64 = SHEET_TEXELS * 4 + (64 << 20);
+/// An empty command is two bytes on the wire and hundreds once decoded.
+pub const MESSAGE_ITEMS: u64 = 1 << 18;
+/// With `FRAME_PIXELS`, this bounds a view's diagonal, which keeps edge functions within 32 bits.
+pub const VIEW_SIDE: u64 = 16_384;
+pub const FRAME_PIXELS: u64 = 1 << 27;
+/// Any wider, and texel coordinates would have fewer than 16 bits of fraction.
+pub const SHEET_SIDE: u64 = 16_384;
+pub const SHEET_TEXELS: u64 = 1 << 26;
+pub const SHEET_FRAMES: u64 = 1 << 18;
+pub const SESSION_TEXELS: u64 = 1 << 30;
+/// A quad names its texture in 16 bits.
+pub const OBJECTS: u64 = 1 << 16;
+pub const SCENE_ROWS: u64 = 1 << 23;
+pub const FRAME_ROWS: u64 = 1 << 26;
+pub const FRAME_OVERLAPS: u64 = 1 << 25;
+pub const NAME_BYTES: u64 = 1024;
+pub const LEASE_MS: u64 = 24 * 3600 * 1000;
+
+pub const ALL: Limits = Limits {
+    message_bytes: MESSAGE_BYTES,
+    message_items: MESSAGE_ITEMS,
+    view_side: VIEW_SIDE,
+    frame_pixels: FRAME_PIXELS,
+    sheet_side: SHEET_SIDE,
+    sheet_texels: SHEET_TEXELS,
+    sheet_frames: SHEET_FRAMES,
+    session_texels: SESSION_TEXELS,
+    objects: OBJECTS,
+    scene_rows: SCENE_ROWS,
+    frame_rows: FRAME_ROWS,
+    frame_overlaps: FRAME_OVERLAPS,
+    name_bytes: NAME_BYTES,
+    lease_ms: LEASE_MS,
+};
