@@ -1,0 +1,142 @@
+//! The DrawList: plain data that says all that a compositor needs to know. `docs/pixels.md`
+//! defines the arithmetic by which it becomes pixels.
+
+mod output;
+mod quad;
+mod texture;
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+pub use multiplane_proto::Format;
+pub use output::pack;
+pub use quad::{Blend, Edge, Paint, Quad, Shape};
+pub use texture::{Outline, PADDING, Region, Texture};
+
+/// The side of a bin, in pixels. Smaller bins list each quad more often; larger ones leave the CPU
+/// compositor's cache and let edge functions outgrow 32 bits.
+pub const BIN: usize = 128;
+/// Full intensity while blending: 8-bit values shifted left by 8.
+pub const WHITE: u16 = 255 << 8;
+/// The most quads in a run. It is also the unit of work that threads share while preparing.
+pub const RUN: usize = 4096;
+
+/// What one frame draws. It can be filled again and again without allocating.
+#[derive(Default)]
+pub struct DrawList {
+    pub textures: Vec<Arc<Texture>>,
+    pub passes: Vec<Pass>,
+    pub(crate) runs: Vec<Run>,
+    pub(crate) run_count: usize,
+    pub(crate) bin_starts: Vec<u32>,
+    pub(crate) entries: Vec<Entry>,
+}
+
+/// Draws quads into one image.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    pub width: usize,
+    pub height: usize,
+    /// Premultiplied RGBA, up to [`WHITE`].
+    pub background: [u16; 4],
+    pub format: Format,
+    /// Its bins follow this one, left to right and then down.
+    pub first_bin: usize,
+}
+
+/// Quads that were made together, in declaration order.
+#[derive(Default)]
+pub struct Run {
+    pub quads: Vec<Quad>,
+    pub shapes: Vec<Shape>,
+}
+
+/// Names a quad. Entries compare in declaration order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Entry(pub(crate) u32);
+
+impl Entry {
+    pub(crate) fn new(run: usize, quad: usize) -> Entry {
+        Entry((run * RUN + quad) as u32)
+    }
+
+    #[inline]
+    pub fn run(self) -> usize {
+        self.0 as usize / RUN
+    }
+
+    #[inline]
+    pub fn quad(self) -> usize {
+        self.0 as usize % RUN
+    }
+}
+
+impl Pass {
+    /// Bins across and down.
+    pub fn bins(&self) -> [usize; 2] {
+        [self.width.div_ceil(BIN), self.height.div_ceil(BIN)]
+    }
+
+    /// Left, top, right and bottom of one of its bins, counted from its first.
+    pub fn bin_bounds(&self, bin: usize) -> [usize; 4] {
+        let (left, top) = (bin % self.bins()[0] * BIN, bin / self.bins()[0] * BIN);
+        [left, top, self.width.min(left + BIN), self.height.min(top + BIN)]
+    }
+
+    pub fn bin_count(&self) -> usize {
+        self.bins()[0] * self.bins()[1]
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        self.width * self.format.channels()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.row_bytes() * self.height
+    }
+}
+
+impl DrawList {
+    pub fn runs(&self) -> &[Run] {
+        &self.runs[..self.run_count]
+    }
+
+    /// The bins of all passes.
+    pub fn bin_count(&self) -> usize {
+        self.bin_starts.len().saturating_sub(1)
+    }
+
+    /// All bins' entries, one bin after another.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The quads whose bounds touch a bin, back to front.
+    #[inline]
+    pub fn bin(&self, bin: usize) -> &[Entry] {
+        &self.entries[self.bin_starts[bin] as usize..self.bin_starts[bin + 1] as usize]
+    }
+
+    #[inline]
+    pub fn quad(&self, entry: Entry) -> &Quad {
+        &self.runs[entry.run()].quads[entry.quad()]
+    }
+
+    /// The shape of a quad whose paint is not a copy.
+    #[inline]
+    pub fn shape(&self, entry: Entry) -> &Shape {
+        &self.runs[entry.run()].shapes[usize::from(self.quad(entry).shape)]
+    }
+
+    /// Lets go of the textures, so that a list that waits to be used again keeps no sheet alive.
+    pub fn release(&mut self) {
+        self.textures.clear();
+        self.passes.clear();
+    }
+
+    /// The length of the output, which holds the passes' images end to end.
+    pub fn bytes(&self) -> usize {
+        self.passes.iter().map(Pass::bytes).sum()
+    }
+}

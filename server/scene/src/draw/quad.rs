@@ -1,0 +1,110 @@
+//! The one primitive. These structs are also read by `composite.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Blend {
+    Normal,
+    Additive,
+    Multiply,
+    Screen,
+}
+
+/// Where a quad's colour comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Paint {
+    /// One texel to a pixel, over all of the bounds. It has no shape.
+    Copy,
+    /// As `Copy`, with the texels running right to left.
+    MirroredCopy,
+    Nearest,
+    Linear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quad {
+    /// Left, top, right and bottom, in pixels. Nothing outside is drawn, so this is also the clip.
+    /// It is never empty and never leaves the image.
+    pub bounds: [u16; 4],
+    /// Premultiplied RGBA, up to 65535.
+    pub tint: [u16; 4],
+    /// The index of a texel: for a copy, the one at the top left of the bounds, and otherwise the
+    /// one at u = v = 0.
+    pub texel: u32,
+    pub id: u32,
+    /// From a texel to the one below it. It is negative in a copy that is upside down.
+    pub stride: i16,
+    /// An index into the list's textures.
+    pub texture: u16,
+    /// An index into the run's shapes.
+    pub shape: u16,
+    pub(crate) blend: u8,
+    pub(crate) paint: u8,
+}
+
+/// A pixel (x, y), counted from the top left of the bounds, is inside if `a x + b y + c >= 0`.
+/// The fill rule is part of `c`. `|a| + |b|` is below 2^23.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Edge {
+    pub a: i32,
+    pub b: i32,
+    pub c: i64,
+}
+
+/// The edges of a convex quad, and the affine map from its pixels to texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Shape {
+    /// All zero where the bounds are the whole shape.
+    pub edges: [Edge; 4],
+    /// `[a, b, c]`: at pixel (x, y) of the bounds, u is `a x + b y + c`, wrapping at 32 bits.
+    pub u: [i32; 3],
+    pub v: [i32; 3],
+    /// The last column and row of texels. Coordinates are clamped between zero and these.
+    pub last: [u16; 2],
+    /// The bits of fraction in u and v (16 to 27) in the low byte, and above it the outline.
+    pub(crate) shift_and_outline: u32,
+}
+
+const _: () = assert!(size_of::<Quad>() == 32 && size_of::<Shape>() == 96);
+
+impl Quad {
+    #[inline]
+    pub fn blend(&self) -> Blend {
+        [Blend::Normal, Blend::Additive, Blend::Multiply, Blend::Screen][usize::from(self.blend & 3)]
+    }
+
+    #[inline]
+    pub fn paint(&self) -> Paint {
+        [Paint::Copy, Paint::MirroredCopy, Paint::Nearest, Paint::Linear][usize::from(self.paint & 3)]
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub fn shift(&self) -> u32 {
+        self.shift_and_outline & 0xff
+    }
+
+    /// An index into the texture's outlines.
+    #[inline]
+    pub fn outline(&self) -> usize {
+        self.shift_and_outline as usize >> 8
+    }
+
+    /// The shift that turns u or v into a cell of the outline.
+    #[inline]
+    pub fn cell_shift(&self) -> u32 {
+        self.shift().max(26)
+    }
+
+    /// The most bits of fraction that a region of this size leaves room for, with a few texels to
+    /// spare on each side.
+    pub(crate) fn shift_for(width: u32, height: u32) -> u32 {
+        (30 - width.max(height).next_power_of_two().ilog2()).min(27)
+    }
+}

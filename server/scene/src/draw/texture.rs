@@ -1,0 +1,79 @@
+//! Texels as the compositors read them.
+
+use super::Shape;
+
+/// Texels before the first region and after the last, so that a whole vector can be read from any
+/// texel in either direction. The end also has one more row of the widest region.
+pub const PADDING: usize = 16;
+
+/// Premultiplied RGBA8. Each region's rows lie together, so a small frame is a few cache lines.
+pub struct Texture {
+    pub texels: Vec<u32>,
+    /// The first tells nothing, and stands for any region.
+    pub outlines: Vec<Outline>,
+}
+
+/// What a region is like in each of 16x16 cells, a row to a word. Bit x says that every sample in
+/// the cell is opaque, and bit 16 + x that every one is transparent. A compositor may use this to
+/// skip work; it never changes a pixel.
+pub type Outline = [u32; 16];
+
+/// A rectangle of texels with no gaps between its rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub texel: u32,
+    pub size: [u32; 2],
+    pub outline: u32,
+}
+
+impl Texture {
+    /// Cuts `[x, y, width, height]` rectangles out of a straight-alpha image. They must lie in it.
+    pub(crate) fn cut(
+        rgba: &[u8],
+        width: u32,
+        rectangles: &[[u32; 4]],
+        linear: bool,
+    ) -> (Texture, Vec<Region>) {
+        let image = rgba.as_chunks::<4>().0;
+        let area: usize = rectangles.iter().map(|&[_, _, w, h]| (w * h) as usize).sum();
+        let widest = rectangles.iter().map(|&[_, _, w, _]| w as usize).max().unwrap_or(0);
+        let length = PADDING + area + widest + PADDING;
+        let mut texture = Texture { texels: Vec::with_capacity(length), outlines: vec![[0; 16]] };
+        texture.texels.resize(PADDING, 0);
+        let mut add = |&[x, y, w, h]: &[u32; 4]| {
+            let first = texture.texels.len();
+            for row in y..y + h {
+                let row = &image[(row * width + x) as usize..][..w as usize];
+                texture.texels.extend(row.iter().map(|&texel| premultiply(texel)));
+            }
+            texture.outlines.push(outline(&texture.texels[first..], [w, h], linear));
+            Region { texel: first as u32, size: [w, h], outline: texture.outlines.len() as u32 - 1 }
+        };
+        let regions = rectangles.iter().map(&mut add).collect();
+        texture.texels.resize(length, 0);
+        (texture, regions)
+    }
+}
+
+fn premultiply([r, g, b, a]: [u8; 4]) -> u32 {
+    let scale = |channel: u8| (u32::from(channel) * u32::from(a) + 127) / 255;
+    scale(r) | scale(g) << 8 | scale(b) << 16 | u32::from(a) << 24
+}
+
+fn outline(texels: &[u32], [width, height]: [u32; 2], linear: bool) -> Outline {
+    let side = 1 << 26u32.saturating_sub(Shape::shift_for(width, height));
+    // A bilinear sample also reads the next texel to the right and the next below.
+    let reach = side + usize::from(linear);
+    let (width, height) = (width as usize, height as usize);
+    let mut outline = [0; 16];
+    for (word, top) in outline.iter_mut().zip((0..height).step_by(side)) {
+        for (cell, left) in (0..width).step_by(side).enumerate() {
+            let rows = texels[top * width..].chunks_exact(width).take(reach);
+            let (all, any) = rows
+                .flat_map(|row| &row[left..width.min(left + reach)])
+                .fold((u32::MAX, 0), |(all, any), texel| (all & texel, any | texel));
+            *word |= u32::from(all >> 24 == 255) << cell | u32::from(any == 0) << (16 + cell);
+        }
+    }
+    outline
+}

@@ -1,0 +1,72 @@
+//! Sprites too large for fixed point. Each is cut down to a square about the view, along its own
+//! axes, and its frame to the texels that are left. Everything is measured from the middle of the
+//! view, so a scale of 1e30 loses nothing that can be seen.
+
+use glam::DVec2;
+
+use super::shape::Window;
+use crate::state::SheetFrame;
+
+/// The longest side, in pixels, of a sprite that is drawn whole.
+pub(super) const LONGEST_SIDE: f64 = 16_384.0;
+
+/// `across` is the direction of the frame's x axis on screen, and `scale` is pixels to a texel.
+pub(super) fn clip(
+    frame: &SheetFrame,
+    pivot: DVec2,
+    across: DVec2,
+    scale: DVec2,
+    view: DVec2,
+    linear: bool,
+) -> Option<([DVec2; 4], Window)> {
+    let (middle, down) = (view / 2.0, across.perp());
+    let reach = (middle * middle).element_sum().sqrt() + 2.0;
+    let axis = |at: usize, direction: DVec2| {
+        let middle = (direction * (middle - pivot)).element_sum();
+        Axis::clip(frame.corners.map(|corner| corner[at]), scale[at], middle, reach, linear)
+    };
+    let (u, v) = (axis(0, across)?, axis(1, down)?);
+    let corners =
+        [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| middle + across * u.pixels[x] + down * v.pixels[y]);
+    let window = Window {
+        first: [u.first, v.first],
+        size: [u.count, v.count],
+        corners: [0, 1].map(|end| DVec2::new(u.texels[end], v.texels[end])),
+        outline: 0,
+    };
+    Some((corners, window))
+}
+
+/// What is left of a sprite along one of its axes.
+struct Axis {
+    /// Its two ends, from the middle of the view.
+    pixels: [f64; 2],
+    /// The same two, from texel `first`.
+    texels: [f64; 2],
+    first: u32,
+    count: u32,
+}
+
+impl Axis {
+    /// `ends` are texels from the pivot, and `middle` is pixels from the pivot.
+    fn clip(ends: [f64; 2], scale: f64, middle: f64, reach: f64, linear: bool) -> Option<Axis> {
+        let pixels = ends.map(|end| (end * scale - middle).clamp(-reach, reach));
+        if pixels[0] == pixels[1] || !middle.is_finite() {
+            return None;
+        }
+        // The line between texels that is nearest to the middle, and how far away it is.
+        let side = ends[1] - ends[0];
+        let line = (middle / scale - ends[0]).round().clamp(0.0, side);
+        let (mut to_line, mut scale) = ((line + ends[0]) * scale - middle, scale);
+        if !linear && scale.abs() > 4.0 * reach {
+            // Only that line can be in view, so smaller texels look the same and keep their precision.
+            to_line = to_line.clamp(-reach, reach);
+            scale = (4.0 * reach).copysign(scale);
+        }
+        let from_line = pixels.map(|end| (end - to_line) / scale);
+        let first = (line + from_line[0] - 1.0).floor().clamp(0.0, side - 1.0);
+        let end = (line + from_line[1] + 1.0).ceil().clamp(first + 1.0, side);
+        let texels = from_line.map(|texels| line - first + texels);
+        Some(Axis { pixels, texels, first: first as u32, count: (end - first) as u32 })
+    }
+}

@@ -1,0 +1,103 @@
+//! Cull, bin and sort: from a scene to a [`DrawList`].
+//!
+//! The rows that each view shows are cut into runs, in declaration order. Each run is placed and
+//! binned by itself, and then each bin gathers its quads from the runs and sorts them, a layer at a
+//! time. Sorting bin by bin keeps the sort in the first-level cache and lets every step use all
+//! threads. The result does not depend on how many there are.
+
+mod bins;
+mod camera;
+mod huge;
+mod order;
+mod place;
+mod plan;
+mod shape;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use multiplane_proto::{Error, Image, Stats, limits};
+use rayon::prelude::*;
+
+use self::bins::Bins;
+use self::order::Sorter;
+use self::plan::Plan;
+use crate::draw::{DrawList, RUN};
+use crate::state::Stage;
+
+/// Makes DrawLists on the current rayon pool. It keeps its buffers, so once they have grown to the
+/// size of the scene it allocates nothing.
+pub struct Preparer {
+    /// Turning these off changes no pixel. Tests check that.
+    pub shortcuts: bool,
+    plan: Plan,
+    bins: Vec<Bins>,
+    sorter: Sorter,
+}
+
+impl Default for Preparer {
+    fn default() -> Preparer {
+        Preparer { shortcuts: true, plan: Plan::default(), bins: Vec::new(), sorter: Sorter::default() }
+    }
+}
+
+impl Preparer {
+    /// Fills `list` with one pass for each of `views`.
+    pub fn prepare(
+        &mut self,
+        stage: &Stage,
+        scene: u32,
+        views: &[u32],
+        list: &mut DrawList,
+    ) -> Result<Stats, Error> {
+        let started = Instant::now();
+        let scene = stage.scene(scene)?;
+        self.plan.make(stage, scene, views, list)?;
+        let plan = &self.plan;
+
+        list.run_count = plan.runs.len();
+        list.runs.resize_with(list.runs.len().max(list.run_count), Default::default);
+        self.bins.resize_with(self.bins.len().max(list.run_count), Default::default);
+        // A task for another thread should be worth waking it for.
+        let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(plan.rows.max(1)).max(1);
+        let (overlaps, shortcuts) = (AtomicU64::new(0), self.shortcuts);
+        let work = list.runs.par_iter_mut().zip(&mut self.bins).zip(&plan.runs).enumerate();
+        work.with_min_len(runs_to_a_task).for_each(|(at, ((run, bins), planned))| {
+            if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
+                place::place_run(stage, scene, plan, planned, shortcuts, run, &mut bins.keys);
+                let count = bins.count(&run.quads, list.passes[planned.pass].bins());
+                if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
+                    bins.fill(at, &run.quads, count as usize);
+                }
+            }
+        });
+        // How far past the limit the count got depends on the threads, so it is not reported.
+        let overlaps = overlaps.into_inner().min(limits::FRAME_OVERLAPS + 1);
+        Error::check_limit("render", "or more sprite overlaps", overlaps, limits::FRAME_OVERLAPS)?;
+        let cull_ns = started.elapsed().as_nanos() as u64;
+
+        self.sorter.gather(plan, &self.bins, list);
+        Ok(Stats {
+            prepare_ns: started.elapsed().as_nanos() as u64,
+            cull_ns,
+            tested: plan.rows as u64,
+            visible: list.runs().iter().map(|run| run.quads.len() as u64).sum(),
+            ..Stats::default()
+        })
+    }
+
+    /// Describes the images of the list that was last prepared, with raw lengths.
+    pub fn images(&self) -> &[Image] {
+        &self.plan.images
+    }
+}
+
+/// Makes room for `length` items, and for a little more when it must grow: a length that wavers
+/// from frame to frame then soon stops causing allocations.
+fn grow<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
+    if buffer.capacity() < length {
+        buffer.clear();
+        buffer.reserve_exact(length + length / 4 + 64);
+    }
+    buffer.resize(length, T::default());
+}

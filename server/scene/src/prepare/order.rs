@@ -1,0 +1,114 @@
+//! Putting each bin's quads in order: by layer, then by key, then as declared.
+
+use std::ops::Range;
+
+use super::bins::{Bins, Item};
+use super::grow;
+use super::plan::{Order, Plan};
+use crate::draw::{DrawList, Entry, Pass};
+
+/// Fewer entries than this are not worth sharing with another thread.
+const TASK_ENTRIES: usize = 8192;
+/// Fewer items than this are sorted by comparison, since a radix pass has a fixed cost.
+const RADIX_ITEMS: usize = 48;
+
+#[derive(Default)]
+pub(super) struct Sorter {
+    /// Two items for each entry. A task uses only the start of its share, so little is touched.
+    scratch: Vec<Item>,
+}
+
+struct Source<'a> {
+    plan: &'a Plan,
+    passes: &'a [Pass],
+    runs: &'a [Bins],
+    starts: &'a [u32],
+}
+
+impl Sorter {
+    /// Fills the list's bins from those of its runs.
+    pub fn gather(&mut self, plan: &Plan, runs: &[Bins], list: &mut DrawList) {
+        list.bin_starts.clear();
+        list.bin_starts.push(0);
+        let mut total = 0;
+        for (pass, planned) in list.passes.iter().zip(&plan.passes) {
+            for bin in 0..pass.bin_count() {
+                total += runs[planned.runs.clone()].iter().map(|run| run.items(bin).len()).sum::<usize>();
+                list.bin_starts.push(total as u32);
+            }
+        }
+        grow(&mut list.entries, total);
+        grow(&mut self.scratch, 2 * total);
+        let source = Source { plan, passes: &list.passes, runs, starts: &list.bin_starts };
+        source.fill(0..list.bin_starts.len() - 1, &mut list.entries, &mut self.scratch);
+    }
+}
+
+impl Source<'_> {
+    fn fill(&self, bins: Range<usize>, mut entries: &mut [Entry], scratch: &mut [Item]) {
+        if entries.len() > TASK_ENTRIES && bins.len() > 1 {
+            let middle = bins.start.midpoint(bins.end);
+            let length = (self.starts[middle] - self.starts[bins.start]) as usize;
+            let (entries, scratch) = (entries.split_at_mut(length), scratch.split_at_mut(2 * length));
+            rayon::join(
+                || self.fill(bins.start..middle, entries.0, scratch.0),
+                || self.fill(middle..bins.end, entries.1, scratch.1),
+            );
+            return;
+        }
+        for bin in bins.filter(|&bin| self.starts[bin] < self.starts[bin + 1]) {
+            let pass = self.passes.partition_point(|pass| pass.first_bin <= bin) - 1;
+            let bin = bin - self.passes[pass].first_bin;
+            let planned = self.plan.passes[pass].runs.clone();
+            let mut runs = &self.runs[planned.clone()];
+            for layer in self.plan.runs[planned].chunk_by(|a, b| a.layer == b.layer) {
+                let mut count = 0;
+                for run in runs.split_off(..layer.len()).unwrap_or_default() {
+                    let items = run.items(bin);
+                    scratch[count..count + items.len()].copy_from_slice(items);
+                    count += items.len();
+                }
+                let (items, spare) = scratch[..2 * count].split_at_mut(count);
+                let items = if layer[0].order == Order::Declared { items } else { sort(items, spare) };
+                if let Order::YFrom(_) = layer[0].order {
+                    self.break_ties(items);
+                }
+                let out = entries.split_off_mut(..count).unwrap_or_default();
+                out.iter_mut().zip(items).for_each(|(entry, item)| *entry = item.entry());
+            }
+        }
+    }
+
+    /// Rounding keeps the order of keys but can make them equal, so only ties need a closer look.
+    fn break_ties(&self, items: &mut [Item]) {
+        let exact = |item: &Item| self.runs[item.entry().run()].keys.exact[item.entry().quad()];
+        for tied in items.chunk_by_mut(|a, b| a.key() == b.key()) {
+            tied.sort_unstable_by(|a, b| exact(a).total_cmp(&exact(b)).then(a.cmp(b)));
+        }
+    }
+}
+
+/// A stable sort by key. It makes one pass for each byte of the bits in which the keys differ, and
+/// the keys of one bin are usually close. Returns whichever slice holds the result.
+fn sort<'a>(mut items: &'a mut [Item], mut spare: &'a mut [Item]) -> &'a mut [Item] {
+    if items.len() < RADIX_ITEMS {
+        items.sort_unstable();
+        return items;
+    }
+    let (least, most, any) = items
+        .iter()
+        .map(|item| item.key())
+        .fold((u32::MAX, 0, 0), |(least, most, any), key| (least.min(key), most.max(key), any | key));
+    for shift in (any.trailing_zeros()..32 - (most - least).leading_zeros()).step_by(8) {
+        let digit = |item: &Item| usize::from(((item.key() - least) >> shift) as u8);
+        let mut next = [0u32; 256];
+        items.iter().for_each(|item| next[digit(item)] += 1);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for item in &*items {
+            spare[next[digit(item)] as usize] = *item;
+            next[digit(item)] += 1;
+        }
+        std::mem::swap(&mut items, &mut spare);
+    }
+    items
+}

@@ -1,0 +1,111 @@
+//! From four snapped corners to edges and a texture map.
+
+use glam::{DVec2, IVec2};
+
+use crate::draw::{Edge, Paint, Quad, Region, Run, Shape};
+
+/// Corners lie on a grid with this many steps to a pixel.
+pub(super) const PIXEL: i32 = 256;
+
+/// The nearest integer, wrapped to 32 bits. Adding 1.5 * 2^52 leaves it in the low bits, which is
+/// much quicker than rounding and a saturating cast.
+#[inline(always)]
+fn round(value: f64) -> i32 {
+    (value + 6_755_399_441_055_744.0).to_bits() as i32
+}
+
+#[inline(always)]
+pub(super) fn snap(pixels: DVec2) -> IVec2 {
+    let steps = pixels * f64::from(PIXEL);
+    IVec2::new(round(steps.x), round(steps.y))
+}
+
+/// The first pixel whose centre is at or past a snapped position.
+#[inline(always)]
+pub(super) fn first_pixel(at: IVec2) -> IVec2 {
+    (at + (PIXEL / 2 - 1)) >> PIXEL.ilog2()
+}
+
+/// The texels of a frame that a quad may sample.
+pub(super) struct Window {
+    /// Its top left texel within the frame.
+    pub first: [u32; 2],
+    pub size: [u32; 2],
+    /// The texel coordinates of the quad's first and third corners, within the window.
+    pub corners: [DVec2; 2],
+    pub outline: u32,
+}
+
+impl Window {
+    #[inline(always)]
+    pub fn whole(region: &Region) -> Window {
+        let corners = [DVec2::ZERO, DVec2::from(region.size.map(f64::from))];
+        Window { first: [0, 0], size: region.size, corners, outline: region.outline }
+    }
+}
+
+/// Adds a quad whose corners are, in its frame, top left, top right, bottom right and bottom left.
+/// Returns false, and adds nothing, if it covers no pixel of a view of `size`.
+#[inline(never)]
+pub(super) fn add(
+    mut quad: Quad,
+    corners: [IVec2; 4],
+    window: &Window,
+    linear: bool,
+    size: IVec2,
+    run: &mut Run,
+) -> bool {
+    let [p0, p1, p2, p3] = corners;
+    let low = first_pixel(p0.min(p1).min(p2.min(p3))).max(IVec2::ZERO);
+    let high = first_pixel(p0.max(p1).max(p2.max(p3))).min(size);
+    let (across, down) = ((p1 - p0).as_i64vec2(), (p3 - p0).as_i64vec2());
+    let area = across.perp_dot(down);
+    if area == 0 || low.cmpge(high).any() {
+        return false;
+    }
+    let center = low * PIXEL + PIXEL / 2;
+
+    let mut edges = [Edge::default(); 4];
+    let is_its_bounds = p0.y == p1.y && p1.x == p2.x && p2.y == p3.y && p3.x == p0.x;
+    if !is_its_bounds {
+        for (edge, (from, to)) in edges.iter_mut().zip([(p0, p1), (p1, p2), (p2, p3), (p3, p0)]) {
+            let normal = (to - from).perp() * area.signum() as i32;
+            // A pixel centre on an edge belongs to the quad to its right, or else the one below.
+            let excluded = (normal.x < 0) | ((normal.x == 0) & (normal.y < 0));
+            let at_center = normal.as_i64vec2().dot((center - from).as_i64vec2()) - i64::from(excluded);
+            *edge = Edge { a: normal.x, b: normal.y, c: at_center >> PIXEL.ilog2() };
+        }
+    }
+
+    let shift = Shape::shift_for(window.size[0], window.size[1]);
+    let texel = f64::from(1 << shift);
+    let start = (window.corners[0] - if linear { 0.5 } else { 0.0 }) * texel;
+    let span = (window.corners[1] - window.corners[0]) * texel / area as f64;
+    let (offset, extent) = ((center - p0).as_dvec2(), (high - low).as_dvec2());
+    let map = |start: f64, gradient: DVec2| {
+        let exact = gradient * f64::from(PIXEL);
+        let step = IVec2::new(round(exact.x), round(exact.y));
+        let mut at_center = start + (gradient * offset).element_sum();
+        if !linear {
+            // A pixel centre on the line between two texels follows the same rule as on an edge.
+            // Lean that way by as much as the rounded steps can drift, or texels get uneven widths.
+            let drift = ((exact - step.as_dvec2()).abs().min(DVec2::ONE) * extent).element_sum() + 1.0;
+            at_center += drift.copysign(if exact.x == 0.0 { exact.y } else { exact.x });
+        }
+        [step.x, step.y, round(at_center)]
+    };
+    let u = map(start.x, -down.perp().as_dvec2() * span.x);
+    let v = map(start.y, across.perp().as_dvec2() * span.y);
+
+    quad.bounds = [low.x, low.y, high.x, high.y].map(|side| side as u16);
+    quad.texel += window.first[1] * quad.stride as u32 + window.first[0];
+    quad.paint = if linear { Paint::Linear } else { Paint::Nearest } as u8;
+    quad.shape = run.shapes.len() as u16;
+    if run.shapes.len() == run.shapes.capacity() {
+        run.shapes.reserve_exact(run.quads.capacity() - run.shapes.len());
+    }
+    let last = window.size.map(|side| side as u16 - 1);
+    run.shapes.push(Shape { edges, u, v, last, shift_and_outline: shift | window.outline << 8 });
+    run.quads.push(quad);
+    true
+}

@@ -1,0 +1,192 @@
+//! One attribute of a batch, stored in shared pages. A clone copies no values, and a patch copies
+//! only the pages that it touches, so keeping the old state for a rollback is nearly free.
+
+use std::sync::Arc;
+
+use crate::draw::RUN;
+
+/// Rows in a page: as many as in a run, so that a large batch fills its runs a page at a time.
+const PAGE: usize = RUN;
+
+/// The bits of a value's one or two elements. A value with one element has it twice.
+pub(crate) type Value = [u32; 2];
+
+/// A column has no length of its own: rows past what is stored have the fill value.
+#[derive(Clone)]
+pub(crate) struct Column {
+    /// `None` is a page of the fill value. A stored page may be short.
+    pages: Vec<Option<Arc<Vec<u32>>>>,
+    /// Words to a stored row: 1 or 2.
+    words: usize,
+    fill: Value,
+    /// Whether `fill` was given, rather than left over.
+    uniform: bool,
+}
+
+/// Some rows of a column, read without a branch on how they are stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Page<'a> {
+    data: &'a [u32],
+    /// Words from one row to the next: 0 if all rows are the same.
+    step: usize,
+    /// Words from a value's first element to its second.
+    second: usize,
+}
+
+impl Page<'_> {
+    #[inline(always)]
+    pub fn word(&self, row: usize) -> u32 {
+        self.data[row * self.step]
+    }
+
+    #[inline(always)]
+    pub fn float(&self, row: usize) -> f32 {
+        f32::from_bits(self.word(row))
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, row: usize) -> [f32; 2] {
+        [self.float(row), f32::from_bits(self.data[row * self.step + self.second])]
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.step == 0
+    }
+}
+
+impl Column {
+    /// The same value in every row.
+    pub fn uniform(fill: Value) -> Column {
+        Column { pages: Vec::new(), words: if fill[0] == fill[1] { 1 } else { 2 }, fill, uniform: true }
+    }
+
+    /// Packed little-endian values, each `width` bytes: 1, 2, 4 or 8.
+    pub fn from_bytes(bytes: &[u8], width: usize) -> Column {
+        let page = |bytes: &[u8]| match width {
+            1 => bytes.iter().map(|&byte| u32::from(byte)).collect(),
+            2 => bytes.as_chunks().0.iter().map(|&half| u32::from(u16::from_le_bytes(half))).collect(),
+            _ => bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(),
+        };
+        let pages = bytes.chunks(PAGE * width).map(|bytes| Some(Arc::new(page(bytes)))).collect();
+        Column { pages, words: width.div_ceil(4), fill: [0; 2], uniform: false }
+    }
+
+    pub fn get(&self, row: usize) -> Value {
+        let at = row % PAGE * self.words;
+        let page = self.pages.get(row / PAGE).and_then(Option::as_deref);
+        match page.and_then(|page| page.get(at..at + self.words)) {
+            Some(value) => [value[0], value[self.words - 1]],
+            None => self.fill,
+        }
+    }
+
+    /// The rows from `row` to the end of its page. [`Column::settle`] must have covered them.
+    #[inline]
+    pub fn page(&self, row: usize) -> Page<'_> {
+        match self.pages.get(row / PAGE).and_then(Option::as_deref) {
+            Some(page) => {
+                Page { data: &page[row % PAGE * self.words..], step: self.words, second: self.words - 1 }
+            }
+            None => Page { data: &self.fill, step: 0, second: 1 },
+        }
+    }
+
+    /// The first of `rows` rows that has an element for which `test` holds, and that element.
+    pub fn find(&self, rows: usize, test: impl Fn(u32) -> bool) -> Option<(usize, u32)> {
+        (0..rows).step_by(PAGE).find_map(|first| {
+            let page = self.page(first);
+            // The fold has no early exit, so it vectorises.
+            let found = page.data.iter().fold(false, |found, &word| found | test(word));
+            let at = page.data.iter().take_while(|_| found).position(|&word| test(word))?;
+            Some((first + at.checked_div(page.step).unwrap_or(0), page.data[at]))
+        })
+    }
+
+    pub fn set(&mut self, row: usize, value: Value) {
+        if self.get(row) == value {
+            return;
+        }
+        if value[0] != value[1] {
+            self.widen();
+        }
+        let (words, fill) = (self.words, self.fill);
+        if self.pages.len() <= row / PAGE {
+            self.pages.resize(row / PAGE + 1, None);
+        }
+        let page = Arc::make_mut(self.pages[row / PAGE].get_or_insert_default());
+        let at = row % PAGE * words;
+        extend(page, at + words, &fill[..words]);
+        page[at..at + words].copy_from_slice(&value[..words]);
+    }
+
+    /// Takes all values from `other`. Rows that it does not store keep this column's fill value,
+    /// unless it is uniform.
+    pub fn replace(&mut self, other: Column) {
+        let fill = if other.uniform { other.fill } else { self.fill };
+        *self = Column { fill, ..other };
+        if fill[0] != fill[1] {
+            self.widen();
+        }
+    }
+
+    /// Forgets the values past `rows`.
+    pub fn truncate(&mut self, rows: usize) {
+        self.pages.truncate(rows.div_ceil(PAGE));
+        let words = rows % PAGE * self.words;
+        if let Some(Some(page)) = self.pages.get_mut(rows / PAGE)
+            && page.len() > words
+        {
+            Arc::make_mut(page).truncate(words);
+        }
+    }
+
+    /// Fills short pages out to `rows`, so that [`Column::page`] can serve any of them.
+    pub fn settle(&mut self, rows: usize) {
+        for (page, first) in self.pages.iter_mut().zip((0..rows).step_by(PAGE)) {
+            let words = (rows - first).min(PAGE) * self.words;
+            if let Some(page) = page.as_mut().filter(|page| page.len() < words) {
+                extend(Arc::make_mut(page), words, &self.fill[..self.words]);
+            }
+        }
+    }
+
+    /// Removes the rows in `gone`, which is sorted, from a column of `rows` rows.
+    pub fn remove(&mut self, gone: &[u32], rows: usize) {
+        let Some(&first) = gone.first() else { return };
+        let first_page = first as usize / PAGE;
+        if self.pages.len() <= first_page {
+            return;
+        }
+        let mut kept = Vec::with_capacity((rows - first_page * PAGE) * self.words);
+        let mut row = first_page * PAGE;
+        for end in gone.iter().map(|&row| row as usize).chain([rows]) {
+            while row < end {
+                let count = (end - row).min(PAGE - row % PAGE);
+                let length = kept.len() + count * self.words;
+                if let Some(Some(page)) = self.pages.get(row / PAGE) {
+                    let stored = page.get(row % PAGE * self.words..).unwrap_or_default();
+                    kept.extend_from_slice(&stored[..stored.len().min(count * self.words)]);
+                }
+                extend(&mut kept, length, &self.fill[..self.words]);
+                row += count;
+            }
+            row += 1;
+        }
+        self.pages.truncate(first_page);
+        self.pages.extend(kept.chunks(PAGE * self.words).map(|page| Some(Arc::new(page.to_vec()))));
+    }
+
+    fn widen(&mut self) {
+        if self.words == 1 {
+            self.words = 2;
+            for page in self.pages.iter_mut().flatten() {
+                *page = Arc::new(page.iter().flat_map(|&word| [word; 2]).collect());
+            }
+        }
+    }
+}
+
+/// Repeats `value` until the page has `words` words.
+fn extend(page: &mut Vec<u32>, words: usize, value: &[u32]) {
+    page.extend(value.iter().cycle().take(words.saturating_sub(page.len())));
+}

@@ -1,0 +1,147 @@
+//! Everything that one session holds, and the transaction on it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use multiplane_proto::columns::Attribute;
+use multiplane_proto::{Error, ErrorCode, limits};
+
+use super::scene::{Scene, Sheets};
+use super::{Batch, Sheet};
+use crate::decode::{Change, Tick, Transaction};
+
+/// A session's sheets and scenes.
+pub struct Stage {
+    pub(crate) sheets: Sheets,
+    pub(crate) scenes: BTreeMap<u32, Scene>,
+}
+
+/// What a transaction did to the existence of its scene.
+#[derive(Default)]
+struct Life {
+    made: bool,
+    freed: bool,
+}
+
+impl Default for Stage {
+    fn default() -> Stage {
+        Stage { sheets: Sheets::default(), scenes: BTreeMap::from([(0, Scene::default())]) }
+    }
+}
+
+impl Stage {
+    /// Applies a transaction and then calls `then`, which may look at the result. If either fails,
+    /// the stage is as it was.
+    pub fn apply<T>(
+        &mut self,
+        transaction: Transaction,
+        then: impl FnOnce(&Stage) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let id = transaction.scene;
+        let mut life = Life::default();
+        let result = self.run(transaction, &mut life).and_then(|()| then(self));
+        let keep = result.is_ok();
+        self.sheets.finish(keep);
+        let gone = if keep { life.freed } else { life.made };
+        if gone {
+            self.scenes.remove(&id);
+        } else if let Some(scene) = self.scenes.get_mut(&id) {
+            scene.finish(keep);
+        }
+        result
+    }
+
+    /// A scene's tick: 0 until a frame has ended one.
+    pub fn tick(&self, scene: u32) -> u64 {
+        self.scenes.get(&scene).and_then(|scene| scene.settings.tick).unwrap_or(0)
+    }
+
+    pub fn has_view(&self, scene: u32, view: u32) -> bool {
+        self.scenes.get(&scene).is_some_and(|scene| scene.views.get(view).is_some())
+    }
+
+    pub(crate) fn scene(&self, id: u32) -> Result<&Scene, Error> {
+        self.scenes.get(&id).ok_or_else(|| Error::unknown("scene", "scene", id))
+    }
+
+    fn run(&mut self, transaction: Transaction, life: &mut Life) -> Result<(), Error> {
+        let Transaction { scene: id, changes, render, tick, .. } = transaction;
+        let makes_it = changes.iter().any(|(_, change)| matches!(change, Change::SetScene(_)));
+        if makes_it && !self.scenes.contains_key(&id) {
+            Error::check_limit("scene", "scenes", self.scenes.len() as u64 + 1, limits::OBJECTS)?;
+            self.scenes.insert(id, Scene::default());
+            life.made = true;
+        }
+        let scene = self.scenes.get_mut(&id).ok_or_else(|| Error::unknown("scene", "scene", id))?;
+        for (at, (name, change)) in changes.into_iter().enumerate() {
+            change_one(scene, &mut self.sheets, change, life)
+                .map_err(|error| error.within(format_args!("commands[{at}].{name}")))?;
+        }
+        if life.freed && (id == 0 || !render.is_empty()) {
+            let rule = if id == 0 {
+                "scene 0 cannot be freed"
+            } else {
+                "a frame cannot draw the scene that it frees"
+            };
+            return Err(Error::new(ErrorCode::Conflict, "scene", rule));
+        }
+        scene.batches.for_each_changed(Batch::settle);
+        scene.settings.tick = match tick {
+            Tick::Keep => scene.settings.tick,
+            Tick::At(tick) => Some(tick),
+            Tick::Next => Some(scene.settings.tick.map_or(0, |tick| tick.wrapping_add(1))),
+        };
+
+        if let Some(at) = render.iter().position(|&view| scene.views.get(view).is_none()) {
+            return Err(Error::unknown("render", "view", render[at]).at_row(at));
+        }
+        self.check_sheets(id, life.freed)
+    }
+
+    /// Checks that every row names a frame that exists, which preparing relies on. This comes last,
+    /// so that one frame can change a sheet and its users in either order.
+    fn check_sheets(&self, id: u32, freed: bool) -> Result<(), Error> {
+        if self.sheets.changes().next().is_some() {
+            let texels = self.sheets.iter().map(|(_, sheet)| sheet.texels()).sum();
+            Error::check_limit("commands", "texels in a session", texels, limits::SESSION_TEXELS)?;
+        }
+        let frames = |sheet: Option<&Arc<Sheet>>| sheet.map_or(0, |sheet| sheet.frames.len());
+        let shrunk = |(_, before, after)| frames(after) < frames(before) || after.is_none();
+        let any_shrunk = self.sheets.changes().any(shrunk);
+        let check = |scene: u32, batch_id: u32, batch: &Batch| {
+            let field = || format!("scene {scene}, batch {batch_id}");
+            let Some(sheet) = self.sheets.get(batch.sheet) else {
+                let rule = format!("sheet {} cannot be freed while a batch uses it", batch.sheet);
+                return Err(Error::new(ErrorCode::Conflict, &field(), rule));
+            };
+            sheet
+                .check_frames("frame", batch.column(Attribute::Frame), batch.rows())
+                .map_err(|error| error.within(field()))
+        };
+        if any_shrunk {
+            for (&scene_id, scene) in self.scenes.iter().filter(|&(&other, _)| !(freed && other == id)) {
+                scene.batches.iter().try_for_each(|(batch_id, batch)| check(scene_id, batch_id, batch))?;
+            }
+        }
+        let mut changed = self.scene(id)?.batches.changes().filter(|_| !freed);
+        changed.try_for_each(|(batch_id, _, batch)| batch.map_or(Ok(()), |batch| check(id, batch_id, batch)))
+    }
+}
+
+fn change_one(scene: &mut Scene, sheets: &mut Sheets, change: Change, life: &mut Life) -> Result<(), Error> {
+    match change {
+        Change::SetScene(set) => scene.settings.y_up = set.y_up.unwrap_or(scene.settings.y_up),
+        Change::FreeScene => life.freed = true,
+        Change::SetSheet(id, sheet) => sheets.insert(id, sheet, "sheets")?,
+        Change::FreeSheet(id) if sheets.remove(id) => {}
+        Change::FreeSheet(id) => return Err(Error::unknown("id", "sheet", id)),
+        Change::SetView(set) => scene.set_view(set)?,
+        Change::FreeView(id) => scene.free_view(id)?,
+        Change::SetCamera(set) => scene.set_camera(set)?,
+        Change::SetLayer(set) => scene.set_layer(set)?,
+        Change::SetBatch(set) => scene.set_batch(set, sheets)?,
+        Change::FreeBatch(id) => scene.free_batch(id)?,
+        Change::Rows(id, edit, rows) => scene.edit_rows(id, edit, rows, sheets)?,
+    }
+    Ok(())
+}
