@@ -1,0 +1,125 @@
+//! Drawing one bin. Its quads are surveyed front to back, to learn which of their pixels something
+//! opaque will cover, and then the rest are drawn back to front. An opaque sample replaces what is
+//! under it exactly, so leaving those pixels out changes nothing.
+
+use fearless_simd::Simd;
+use multiplane_scene::DrawList;
+use multiplane_scene::draw::{Entry, Paint};
+
+use crate::canvas::Canvas;
+use crate::copy::{self, Overlap};
+use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
+use crate::queue::Bin;
+
+/// The most patches that one quad makes.
+const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
+/// The most patches, and quads, that are surveyed ahead. In a deeper pile, the quads further back
+/// still skip what these hide, but hide nothing themselves.
+const PATCHES: usize = 64 * QUAD_PATCHES;
+const QUADS: usize = 16_384;
+
+/// What one thread draws with.
+pub(crate) struct Painter {
+    canvas: Canvas,
+    patches: Vec<Patch>,
+    /// The number of patches of each quad surveyed that has a shape, front to back.
+    counts: Vec<u16>,
+}
+
+impl Default for Painter {
+    fn default() -> Painter {
+        let patches = vec![Patch::default(); PATCHES + 2 * QUAD_PATCHES];
+        Painter { canvas: Canvas::default(), patches, counts: Vec::with_capacity(QUADS) }
+    }
+}
+
+impl Painter {
+    #[inline(always)]
+    pub fn paint<S: Simd>(&mut self, simd: S, list: &DrawList, bin: &mut Bin, shortcuts: bool) {
+        let entries = list.bin(bin.index);
+        let walk = Walk { simd, list, bounds: bin.bounds, shortcuts };
+        let mut hidden = Hidden::new(bin.bounds);
+        self.counts.clear();
+
+        let (mut surveyed, mut used, mut back) = (entries.len(), 0, 0);
+        while shortcuts && surveyed > 0 && used < PATCHES && self.counts.len() < QUADS {
+            surveyed -= 1;
+            if walk.has_shape(entries[surveyed]) {
+                let count = walk.survey(entries[surveyed], &mut hidden, true, &mut self.patches[used..]);
+                self.counts.push(count as u16);
+                used += count;
+                if hidden.is_everything() {
+                    back = surveyed;
+                    break;
+                }
+            }
+        }
+
+        self.canvas.clear(simd, bin);
+        let ahead = used;
+        for (at, &entry) in entries.iter().enumerate().skip(back) {
+            if !walk.has_shape(entry) {
+                let quad = list.quad(entry);
+                let texels = &list.textures[usize::from(quad.texture)].texels;
+                copy::draw(simd, &mut self.canvas, quad, texels, Overlap::new(quad, bin.bounds));
+                continue;
+            }
+            let patches = if at < surveyed {
+                ahead..ahead + walk.survey(entry, &mut hidden, false, &mut self.patches[ahead..])
+            } else {
+                let end = used;
+                used -= self.counts.pop().map_or(0, usize::from);
+                used..end
+            };
+            if !patches.is_empty() {
+                walk.draw(entry, &mut self.canvas, &self.patches[patches]);
+            }
+        }
+        self.canvas.resolve(simd, bin);
+    }
+}
+
+struct Walk<'a, S: Simd> {
+    simd: S,
+    list: &'a DrawList,
+    bounds: [usize; 4],
+    shortcuts: bool,
+}
+
+impl<S: Simd> Walk<'_, S> {
+    #[inline(always)]
+    fn has_shape(&self, entry: Entry) -> bool {
+        matches!(self.list.quad(entry).paint(), Paint::Nearest | Paint::Linear)
+    }
+
+    #[inline(always)]
+    fn mapped(&self, entry: Entry) -> Mapped<'_, S> {
+        let quad = self.list.quad(entry);
+        let texture = &self.list.textures[usize::from(quad.texture)];
+        Mapped::new(
+            self.simd,
+            quad,
+            self.list.shape(entry),
+            texture,
+            Overlap::new(quad, self.bounds),
+            self.shortcuts,
+        )
+    }
+
+    #[inline(always)]
+    fn survey(&self, entry: Entry, hidden: &mut Hidden, hide: bool, patches: &mut [Patch]) -> usize {
+        let patches = patches.first_chunk_mut().expect("there is room for two quads past the limit");
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.mapped(entry).survey(hidden, hide, patches),
+        )
+    }
+
+    #[inline(always)]
+    fn draw(&self, entry: Entry, canvas: &mut Canvas, patches: &[Patch]) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.mapped(entry).draw(canvas, patches),
+        );
+    }
+}

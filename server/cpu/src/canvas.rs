@@ -1,0 +1,128 @@
+//! One bin's pixels while they are being drawn.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{u32x4, u32x16};
+use multiplane_scene::draw::{BIN, WHITE, pack};
+
+use crate::color::Color;
+use crate::queue::Bin;
+
+/// Pixels in a vector.
+pub(crate) const LANES: usize = 16;
+/// A vector may start at the last pixel of a row.
+const STRIDE: usize = BIN + LANES;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Row {
+    red_blue: [u32; STRIDE],
+    green_alpha: [u32; STRIDE],
+}
+
+pub(crate) struct Canvas {
+    pub rows: Box<[Row; BIN]>,
+}
+
+impl Default for Canvas {
+    fn default() -> Canvas {
+        Canvas { rows: Box::new([Row { red_blue: [0; STRIDE], green_alpha: [0; STRIDE] }; BIN]) }
+    }
+}
+
+impl Row {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, x: usize) -> Color<S> {
+        let x = x % BIN;
+        Color {
+            red_blue: u32x16::from_slice(simd, &self.red_blue[x..x + LANES]).bitcast(),
+            green_alpha: u32x16::from_slice(simd, &self.green_alpha[x..x + LANES]).bitcast(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, x: usize, color: Color<S>) {
+        let x = x % BIN;
+        color.red_blue.bitcast::<u32x16<S>>().store_slice(&mut self.red_blue[x..x + LANES]);
+        color.green_alpha.bitcast::<u32x16<S>>().store_slice(&mut self.green_alpha[x..x + LANES]);
+    }
+}
+
+/// A 4x4 square of the canvas. Its pixels are a vector's lanes, row by row.
+pub(crate) struct Block<'a> {
+    rows: &'a mut [Row; 4],
+    x: usize,
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Color<S> {
+        let [a, b, c, d] = &*self.rows;
+        Color {
+            red_blue: join(simd, [&a.red_blue, &b.red_blue, &c.red_blue, &d.red_blue], self.x).bitcast(),
+            green_alpha: join(simd, [&a.green_alpha, &b.green_alpha, &c.green_alpha, &d.green_alpha], self.x)
+                .bitcast(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, color: Color<S>) {
+        let [a, b, c, d] = &mut *self.rows;
+        part(
+            color.red_blue.bitcast(),
+            [&mut a.red_blue, &mut b.red_blue, &mut c.red_blue, &mut d.red_blue],
+            self.x,
+        );
+        let rows = [&mut a.green_alpha, &mut b.green_alpha, &mut c.green_alpha, &mut d.green_alpha];
+        part(color.green_alpha.bitcast(), rows, self.x);
+    }
+}
+
+#[inline(always)]
+fn join<S: Simd>(simd: S, [a, b, c, d]: [&[u32; STRIDE]; 4], x: usize) -> u32x16<S> {
+    let top = u32x4::from_slice(simd, &a[x..x + 4]).combine(u32x4::from_slice(simd, &b[x..x + 4]));
+    top.combine(u32x4::from_slice(simd, &c[x..x + 4]).combine(u32x4::from_slice(simd, &d[x..x + 4])))
+}
+
+#[inline(always)]
+fn part<S: Simd>(lanes: u32x16<S>, [a, b, c, d]: [&mut [u32; STRIDE]; 4], x: usize) {
+    let (top, bottom) = lanes.split();
+    let (top, bottom) = (top.split(), bottom.split());
+    top.0.store_slice(&mut a[x..x + 4]);
+    top.1.store_slice(&mut b[x..x + 4]);
+    bottom.0.store_slice(&mut c[x..x + 4]);
+    bottom.1.store_slice(&mut d[x..x + 4]);
+}
+
+impl Canvas {
+    #[inline(always)]
+    pub fn block(&mut self, column: usize, row: usize) -> Block<'_> {
+        Block { rows: &mut self.rows.as_chunks_mut().0[row % (BIN / 4)], x: column % (BIN / 4) * 4 }
+    }
+
+    #[inline(always)]
+    pub fn clear<S: Simd>(&mut self, simd: S, bin: &Bin) {
+        let [left, top, right, bottom] = bin.bounds;
+        let color = Color::splat(simd, bin.pass.background);
+        for row in &mut self.rows[..bottom - top] {
+            for x in (0..right - left).step_by(LANES) {
+                row.store(x, color);
+            }
+        }
+    }
+
+    /// Writes the finished pixels to the bin's part of the output.
+    #[inline(always)]
+    pub fn resolve<S: Simd>(&self, simd: S, bin: &mut Bin) {
+        let [left, top, right, bottom] = bin.bounds;
+        // Every blend leaves an opaque pixel opaque.
+        let opaque = bin.pass.background[3] == WHITE;
+        let mut pixels = [[0; LANES]; BIN / LANES];
+        for (row, out) in self.rows.iter().zip(&mut bin.rows[..bottom - top]) {
+            for (at, pixels) in pixels[..(right - left).div_ceil(LANES)].iter_mut().enumerate() {
+                let color = row.load(simd, at * LANES);
+                if opaque { color.opaque_pixels() } else { color.pixels() }.store_array(pixels);
+            }
+            pack(bin.pass.format, pixels.as_flattened(), out);
+        }
+    }
+}

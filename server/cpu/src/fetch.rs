@@ -1,0 +1,95 @@
+//! Reading the texels under a 4x4 block of pixels. This is where sampling spends its time, and
+//! where instruction sets differ most.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{u32x8, u32x16};
+
+/// The side of a window, in texels.
+pub(crate) const WINDOW: usize = 8;
+
+/// Whether picking lanes out of a window is quicker than gathering them from memory. It takes a
+/// permute over 32 lanes.
+#[inline(always)]
+pub(crate) fn has_windows<S: Simd>(simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    return {
+        _ = simd;
+        false
+    };
+}
+
+/// 8x8 texels in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Window<S: Simd>([u32x16<S>; 4]);
+
+impl<S: Simd> Window<S> {
+    /// Fails at the very end of a texture.
+    #[inline(always)]
+    pub fn load(simd: S, texels: &[u32], first: usize, stride: u16) -> Option<Self> {
+        let stride = usize::from(stride);
+        let texels = texels.get(first..)?.get(..(WINDOW - 1) * stride + WINDOW)?;
+        let mut pairs = [u32x16::splat(simd, 0); 4];
+        for (at, pair) in pairs.iter_mut().enumerate() {
+            let upper = u32x8::from_slice(simd, &texels[2 * at * stride..][..WINDOW]);
+            *pair = upper.combine(u32x8::from_slice(simd, &texels[(2 * at + 1) * stride..][..WINDOW]));
+        }
+        Some(Window(pairs))
+    }
+
+    /// `at` is `8 y + x`.
+    #[inline(always)]
+    pub fn pick(self, at: u32x16<S>) -> u32x16<S> {
+        let [a, b, c, d] = self.0;
+        #[cfg(target_arch = "x86_64")]
+        if let Some(level) = at.simd.level().as_avx512() {
+            let upper = x86::pick(level, a.into(), b.into(), at.into()).simd_into(at.simd);
+            let lower = x86::pick(level, c.into(), d.into(), at.into()).simd_into(at.simd);
+            return at.simd_lt(32).select(upper, lower);
+        }
+        u32x16::from_fn(at.simd, |lane| [a, b, c, d][at[lane] as usize / 16 % 4][at[lane] as usize % 16])
+    }
+}
+
+/// `table[at % 16]`, lane by lane.
+#[inline(always)]
+pub(crate) fn look_up<S: Simd>(table: u32x16<S>, at: u32x16<S>) -> u32x16<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(level) = at.simd.level().as_avx512() {
+        return x86::pick(level, table.into(), table.into(), at.into()).simd_into(at.simd);
+    }
+    table.swizzle_dyn(((at & 15) * 0x0404_0404 + 0x0302_0100).to_bytes())
+}
+
+/// The texel at each index, and the one after it.
+#[inline(always)]
+pub(crate) fn gather_pairs<S: Simd>(texels: &[u32], at: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
+    let mut pairs = [[0; 2]; 16];
+    for (pair, &at) in pairs.iter_mut().zip(at.as_array()) {
+        pair.copy_from_slice(&texels[at as usize..at as usize + 2]);
+    }
+    let (low, high) = pairs.as_flattened().split_at(16);
+    u32x16::from_slice(at.simd, low).deinterleave(u32x16::from_slice(at.simd, high))
+}
+
+#[inline(always)]
+pub(crate) fn gather<S: Simd>(texels: &[u32], at: u32x16<S>) -> u32x16<S> {
+    let mut found = [0; 16];
+    for (found, &at) in found.iter_mut().zip(at.as_array()) {
+        *found = texels[at as usize];
+    }
+    u32x16::load_array(at.simd, found)
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick(level: Avx512, low: __m512i, high: __m512i, at: __m512i) -> __m512i {
+            _mm512_permutex2var_epi32(low, at, high)
+        }
+    );
+}

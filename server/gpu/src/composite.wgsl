@@ -1,0 +1,197 @@
+// Draws a DrawList. A workgroup owns 16x16 pixels of a bin. It takes the bin's quads 256 at a time,
+// each thread testing one against those pixels, and then each thread draws its own pixel from the
+// quads that passed. The arithmetic is that of docs/pixels.md, and of the CPU compositor, to the bit.
+
+// Pairs of u16 are packed in a u32, low half first.
+struct Bin {
+    bounds: vec2<u32>,
+    background: vec2<u32>,
+    first_entry: u32,
+    entries: u32,
+    first_pixel: u32,
+    pass_number: u32,
+}
+
+struct Quad {
+    bounds: vec2<u32>,
+    tint: vec2<u32>,
+    texel: u32,
+    id: u32,
+    stride_texture: u32,
+    shape_blend_paint: u32,
+}
+
+struct Shape {
+    // a, b, and the low and high words of c.
+    edges: array<vec4<i32>, 4>,
+    // u's a, b and c, then v's.
+    map: array<i32, 6>,
+    last: u32,
+    shift_outline: u32,
+}
+
+// Which entries of each bin this dispatch draws, and where the runs begin in `starts`.
+struct Slice {
+    start: u32,
+    end: u32,
+    first_run: u32,
+}
+
+@group(0) @binding(0) var<uniform> slice: Slice;
+@group(0) @binding(1) var<storage> bins: array<Bin>;
+@group(0) @binding(2) var<storage> entries: array<u32>;
+// Each texture's first texel, then each run's first quad and first shape.
+@group(0) @binding(3) var<storage> starts: array<u32>;
+@group(0) @binding(4) var<storage> quads: array<Quad>;
+@group(0) @binding(5) var<storage> shapes: array<Shape>;
+// Colours that a later dispatch goes on with.
+@group(0) @binding(6) var<storage, read_write> unfinished: array<vec2<u32>>;
+@group(0) @binding(7) var<storage, read_write> pixels: array<u32>;
+@group(0) @binding(8) var texels: texture_2d_array<u32>;
+
+const RUN = 4096u;
+const LAYER_SIDE = 1024u;
+const WHITE = vec4(65280u);
+const ADDITIVE = 1u;
+const MULTIPLY = 2u;
+const SCREEN = 3u;
+const MIRRORED_COPY = 1u;
+const NEAREST = 2u;
+const LINEAR = 3u;
+
+// The index of each candidate's quad and of its run's first shape, and a bit for each that passed.
+var<workgroup> candidates: array<vec2<u32>, 256>;
+var<workgroup> passed: array<atomic<u32>, 8>;
+
+fn halves(words: vec2<u32>) -> vec4<u32> {
+    return vec4(words.x, words.x >> 16u, words.y, words.y >> 16u) & vec4(0xffffu);
+}
+
+fn fetch(at: u32) -> vec4<u32> {
+    let row = at / LAYER_SIDE;
+    let texel = textureLoad(texels, vec2(at % LAYER_SIDE, row % LAYER_SIDE), row / LAYER_SIDE, 0).x;
+    return vec4(texel << 8u, texel, texel >> 8u, texel >> 16u) & vec4(0xff00u);
+}
+
+fn between(a: vec4<u32>, b: vec4<u32>, part: u32) -> vec4<u32> {
+    return a - ((a * part) >> vec4(16u)) + ((b * part) >> vec4(16u));
+}
+
+fn scale(value: vec4<u32>, factor: vec4<u32>) -> vec4<u32> {
+    return ((value + 1u) * factor) >> vec4(16u);
+}
+
+fn rest(value: vec4<u32>) -> vec4<u32> {
+    return 65535u - value - (value >> vec4(8u));
+}
+
+fn blend(mode: u32, top: vec4<u32>, below: vec4<u32>) -> vec4<u32> {
+    switch mode {
+        case ADDITIVE: { return min(top + below, WHITE); }
+        case MULTIPLY: { return min(scale(top, rest(below.aaaa)) + scale(below, rest(top.aaaa - top)), WHITE); }
+        case SCREEN: { return top + scale(below, rest(top)); }
+        default: { return top + scale(below, rest(top.aaaa)); }
+    }
+}
+
+// The sum needs 64 bits. Near the edge its low word is all of it, and far away a float has its sign.
+fn inside(edge: vec4<i32>, at: vec2<i32>) -> bool {
+    let low = edge.x * at.x + edge.y * at.y + edge.z;
+    let rough = dot(vec2<f32>(edge.xy), vec2<f32>(at)) + f32(u32(edge.z)) + f32(edge.w) * 4294967296.0;
+    return select(low >= 0, rough > 0.0, abs(rough) > 1e9);
+}
+
+// The quad's colour at a pixel of its bounds, before the tint.
+fn sample(quad: Quad, first_shape: u32, at: vec2<i32>) -> vec4<u32> {
+    let first = starts[quad.stride_texture >> 16u] + quad.texel;
+    let stride = u32(i32(quad.stride_texture << 16u) >> 16u);
+    let paint = quad.shape_blend_paint >> 24u;
+    if paint < NEAREST {
+        return fetch(first + u32(at.y) * stride + u32(select(at.x, -at.x, paint == MIRRORED_COPY)));
+    }
+    let shape = shapes[first_shape + (quad.shape_blend_paint & 0xffffu)];
+    let edges = shape.edges;
+    if !(inside(edges[0], at) && inside(edges[1], at) && inside(edges[2], at) && inside(edges[3], at)) {
+        return vec4(0u);
+    }
+    let map = shape.map;
+    let shift = vec2(shape.shift_outline & 0xffu);
+    let exact = vec2(map[0], map[3]) * at.x + vec2(map[1], map[4]) * at.y + vec2(map[2], map[5]);
+    let uv = min(vec2<u32>(max(exact, vec2(0))), halves(vec2(shape.last, 0u)).xy << shift);
+    let texel = first + (uv.y >> shift.y) * stride + (uv.x >> shift.x);
+    if paint != LINEAR {
+        return fetch(texel);
+    }
+    let part = (uv << (32u - shift)) >> vec2(16u);
+    let upper = between(fetch(texel), fetch(texel + 1u), part.x);
+    return between(upper, between(fetch(texel + stride), fetch(texel + stride + 1u), part.x), part.y);
+}
+
+fn finish(color: vec4<u32>) -> u32 {
+    if color.a < 128u {
+        return 0u;
+    }
+    let straight = (min(color.rgb, color.aaa) * 255u + color.a / 2u) / color.a;
+    return straight.r | (straight.g << 8u) | (straight.b << 16u) | (((color.a + 128u) >> 8u) << 24u);
+}
+
+@compute @workgroup_size(16, 16)
+fn composite(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) local: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let bin = bins[group.z];
+    let bin_bounds = halves(bin.bounds);
+    let corner = bin_bounds.xy + group.xy * 16u;
+    if any(corner >= bin_bounds.zw) || (slice.start > 0u && slice.start >= bin.entries) {
+        return;
+    }
+    let pixel = corner + local.xy;
+    let in_bin = all(pixel < bin_bounds.zw);
+    let out = bin.first_pixel + (pixel.y - bin_bounds.y) * (bin_bounds.z - bin_bounds.x) + pixel.x - bin_bounds.x;
+    var color = halves(bin.background);
+    if slice.start > 0u && in_bin {
+        color = halves(unfinished[out]);
+    }
+
+    let end = min(bin.entries, slice.end);
+    for (var next = slice.start; next < end; next += 256u) {
+        if thread < 8u {
+            atomicStore(&passed[thread], 0u);
+        }
+        workgroupBarrier();
+        if next + thread < end {
+            let entry = entries[bin.first_entry + next + thread];
+            let run = slice.first_run + 2u * (entry / RUN);
+            let index = starts[run] + entry % RUN;
+            let bounds = halves(quads[index].bounds);
+            if all(bounds.xy < corner + 16u) && all(bounds.zw > corner) {
+                candidates[thread] = vec2(index, starts[run + 1u]);
+                atomicOr(&passed[thread / 32u], 1u << (thread % 32u));
+            }
+        }
+        workgroupBarrier();
+        for (var word = 0u; word < 8u; word++) {
+            for (var bits = atomicLoad(&passed[word]); bits != 0u; bits &= bits - 1u) {
+                let candidate = candidates[word * 32u + firstTrailingBit(bits)];
+                let quad = quads[candidate.x];
+                let bounds = halves(quad.bounds);
+                if all(pixel >= bounds.xy) && all(pixel < bounds.zw) {
+                    let top = scale(sample(quad, candidate.y, vec2<i32>(pixel - bounds.xy)), halves(quad.tint));
+                    color = blend((quad.shape_blend_paint >> 16u) & 0xffu, top, color);
+                }
+            }
+        }
+        workgroupBarrier();
+    }
+
+    if !in_bin {
+        return;
+    }
+    if end < bin.entries {
+        unfinished[out] = color.xz | (color.yw << vec2(16u));
+    } else {
+        pixels[out] = finish(color);
+    }
+}

@@ -1,0 +1,240 @@
+//! Uploading a DrawList, dispatching, and reading the pixels back.
+
+use std::iter::once;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+
+use bytemuck::{Pod, Zeroable};
+use multiplane_scene::DrawList;
+use multiplane_scene::draw::{BIN, Pass, pack};
+use wgpu::BufferUsages as Usage;
+
+use crate::Error;
+use crate::adapter::{self, AdapterInfo, Want};
+use crate::buffer::Buffer;
+use crate::texels::Texels;
+
+/// The side of a workgroup, in pixels.
+const GROUP: usize = 16;
+/// The most bins that are drawn and read back at once. It bounds the buffers, whatever the views.
+const BATCH_BINS: usize = 1024;
+/// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
+/// Mesa's software one silently stops any loop after 65,535 turns.
+const DEPTH: u32 = 16_384;
+
+/// `Bin` in the shader.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Bin {
+    bounds: [u16; 4],
+    background: [u16; 4],
+    first_entry: u32,
+    entries: u32,
+    /// Where its pixels go in the output, row by row.
+    first_pixel: u32,
+    pass: u32,
+}
+
+pub struct Compositor {
+    info: AdapterInfo,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipeline: wgpu::ComputePipeline,
+    /// The first error that wgpu has reported since it was last taken.
+    fault: Arc<Mutex<Option<String>>>,
+    texels: Texels,
+    /// The shader's buffers, in the order of their bindings.
+    buffers: [Buffer; 8],
+    readback: Buffer,
+}
+
+impl Compositor {
+    pub fn open(want: Want) -> Result<Compositor, Error> {
+        let adapter = adapter::find(want).ok_or(Error::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
+        let fault = Arc::new(Mutex::new(None));
+        let report = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = report.lock().map(|mut fault| _ = fault.get_or_insert(error.to_string()));
+        }));
+        let module = device.create_shader_module(wgpu::include_wgsl!("composite.wgsl"));
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("composite"),
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let input = Usage::STORAGE | Usage::COPY_DST;
+        let buffers = [
+            ("depths", Usage::UNIFORM | Usage::COPY_DST),
+            ("bins", input),
+            ("overlaps", input),
+            ("runs", input),
+            ("sprites", input),
+            ("shapes", input),
+            ("unfinished pixels", Usage::STORAGE),
+            ("pixels", Usage::STORAGE | Usage::COPY_SRC),
+        ];
+        let compositor = Compositor {
+            info: adapter::describe(&adapter),
+            buffers: buffers.map(|(label, usage)| Buffer::new(&device, label, usage)),
+            readback: Buffer::new(&device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
+            texels: Texels::default(),
+            device,
+            queue,
+            pipeline,
+            fault,
+        };
+        compositor.take_fault().map(|()| compositor)
+    }
+
+    pub fn adapter(&self) -> &AdapterInfo {
+        &self.info
+    }
+
+    /// Draws all of a list. `out` has [`DrawList::bytes`] bytes. After an error it holds nothing of use.
+    pub fn draw(&mut self, list: &DrawList, out: &mut [u8]) -> Result<(), Error> {
+        // wgpu panics when it polls a lost device.
+        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, out)));
+        let result =
+            self.take_fault().and(drawn.unwrap_or_else(|_| Err(Error::Failed("the device was lost".into()))));
+        if let Err(Error::Failed(_)) = result {
+            // Whatever could not be allocated is invalid, and must not be used again.
+            self.texels = Texels::default();
+            self.buffers.iter_mut().chain([&mut self.readback]).for_each(|buffer| buffer.reset(&self.device));
+        }
+        result
+    }
+
+    fn take_fault(&self) -> Result<(), Error> {
+        self.fault
+            .lock()
+            .ok()
+            .and_then(|mut fault| fault.take())
+            .map_or(Ok(()), |fault| Err(Error::Failed(fault)))
+    }
+
+    fn draw_batches(&mut self, list: &DrawList, out: &mut [u8]) -> Result<(), Error> {
+        let (device, queue) = (&self.device, &self.queue);
+        let (texels, first_texels) = self.texels.load(device, queue, &list.textures)?;
+        // The shader's `starts`: each texture's first texel, then each run's first quad and shape.
+        let mut starts = first_texels;
+        let mut next = [0; 2];
+        for run in list.runs() {
+            starts.extend(next);
+            next = [next[0] + run.quads.len() as u32, next[1] + run.shapes.len() as u32];
+        }
+        let [_, _, entries, runs, quads, shapes, ..] = &mut self.buffers;
+        entries.upload(device, queue, once(list.entries()))?;
+        runs.upload(device, queue, once(&starts[..]))?;
+        quads.upload(device, queue, list.runs().iter().map(|run| &run.quads[..]))?;
+        shapes.upload(device, queue, list.runs().iter().map(|run| &run.shapes[..]))?;
+
+        let mut rest = out;
+        let mut images: Vec<_> =
+            list.passes.iter().filter_map(|pass| rest.split_off_mut(..pass.bytes())).collect();
+        for bins in describe_bins(list).chunks(BATCH_BINS) {
+            let bytes = self.dispatch(bins, list.textures.len() as u32, &texels)?;
+            self.read_back(bytes, |pixels| {
+                for bin in bins {
+                    place(bin, pixels, &list.passes[bin.pass as usize], images[bin.pass as usize]);
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Draws some bins into the readback buffer, and returns how many bytes of it they fill.
+    fn dispatch(&mut self, bins: &[Bin], first_run: u32, texels: &wgpu::TextureView) -> Result<u64, Error> {
+        let (device, queue) = (&self.device, &self.queue);
+        let pixels: usize = bins.iter().map(Bin::pixels).sum();
+        let deepest = bins.iter().map(|bin| bin.entries).max().unwrap_or(0);
+        let [_, bin_buffer, .., unfinished, output] = &mut self.buffers;
+        bin_buffer.upload(device, queue, once(bins))?;
+        unfinished.reserve(device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
+        output.reserve(device, pixels * 4)?;
+        self.readback.reserve(device, pixels * 4)?;
+
+        let resources = self.buffers.iter().map(|buffer| buffer.raw.as_entire_binding());
+        let resources = resources.chain([wgpu::BindingResource::TextureView(texels)]);
+        let entries: Vec<_> = resources
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let layout = self.pipeline.get_bind_group_layout(0);
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+        let [slice, .., output] = &self.buffers;
+        for from in (0..deepest.max(1)).step_by(DEPTH as usize) {
+            queue.write_buffer(&slice.raw, 0, bytemuck::cast_slice(&[from, from + DEPTH, first_run]));
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups((BIN / GROUP) as u32, (BIN / GROUP) as u32, bins.len() as u32);
+            drop(pass);
+            if from + DEPTH >= deepest {
+                encoder.copy_buffer_to_buffer(&output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
+            }
+            queue.submit([encoder.finish()]);
+        }
+        Ok(pixels as u64 * 4)
+    }
+
+    fn read_back(&self, bytes: u64, read: impl FnOnce(&[u32])) -> Result<(), Error> {
+        let buffer = &self.readback.raw;
+        // A failure shows below, as a buffer that is not mapped.
+        buffer.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(|error| Error::Failed(error.to_string()))?;
+        read(bytemuck::cast_slice(
+            &buffer.get_mapped_range(..bytes).map_err(|error| Error::Failed(error.to_string()))?,
+        ));
+        buffer.unmap();
+        Ok(())
+    }
+}
+
+impl Bin {
+    fn pixels(&self) -> usize {
+        let [left, top, right, bottom] = self.bounds.map(usize::from);
+        (right - left) * (bottom - top)
+    }
+}
+
+fn describe_bins(list: &DrawList) -> Vec<Bin> {
+    let mut bins = Vec::with_capacity(list.bin_count());
+    let (mut first_entry, mut first_pixel) = (0, 0);
+    for (pass, number) in list.passes.iter().zip(0..) {
+        for at in 0..pass.bin_count() {
+            if bins.len() % BATCH_BINS == 0 {
+                first_pixel = 0;
+            }
+            let bounds = pass.bin_bounds(at).map(|side| side as u16);
+            let entries = list.bin(pass.first_bin + at).len() as u32;
+            let bin =
+                Bin { bounds, background: pass.background, first_entry, entries, first_pixel, pass: number };
+            first_entry += entries;
+            first_pixel += bin.pixels() as u32;
+            bins.push(bin);
+        }
+    }
+    bins
+}
+
+/// Moves a bin's pixels to their place in its pass's image.
+fn place(bin: &Bin, pixels: &[u32], pass: &Pass, image: &mut [u8]) {
+    let [left, top, right, bottom] = bin.bounds.map(usize::from);
+    let channels = pass.format.channels();
+    let rows = image.chunks_exact_mut(pass.row_bytes()).take(bottom).skip(top);
+    for (row, pixels) in rows.zip(pixels[bin.first_pixel as usize..].chunks_exact(right - left)) {
+        pack(pass.format, pixels, &mut row[left * channels..right * channels]);
+    }
+}
