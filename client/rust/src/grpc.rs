@@ -1,0 +1,153 @@
+//! The gRPC transport: one stream, driven by a thread of its own.
+
+use std::error::Error as _;
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use bytes::Bytes;
+use hyper_util::rt::TokioIo;
+use multiplane_proto::grpc::{
+    CONNECTION_WINDOW_BYTES, HTTP2_FRAME_BYTES, SEND_BUFFER_BYTES, STREAM_WINDOW_BYTES,
+};
+use multiplane_proto::render_service_client::RenderServiceClient;
+use multiplane_proto::{Address, Frame, HandshakeRequest, HandshakeResponse, StreamRequest, StreamResponse};
+use tokio::net::UnixStream;
+use tokio::sync::{mpsc, oneshot};
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::transport::Endpoint;
+use tonic::{Status, Streaming};
+
+use crate::Error;
+use crate::mailbox::Mailbox;
+
+/// Payload buffers that are kept to be used again, since fresh memory costs more than filling it.
+const SPARE_BUFFERS: usize = 2;
+
+/// A frame, and who to tell once the connection has taken it.
+type Outgoing = (Frame, Option<oneshot::Sender<()>>);
+
+/// Dropping it closes the connection.
+pub(crate) struct Link {
+    frames: mpsc::UnboundedSender<Outgoing>,
+    _alive: oneshot::Sender<()>,
+}
+
+impl Link {
+    /// Blocks until the stream is open.
+    pub fn connect(address: &Address, mailbox: Arc<Mailbox>) -> Result<(Link, HandshakeResponse), Error> {
+        let failed = |cause: String| Error::Connect(address.clone(), cause);
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| failed(error.to_string()))?;
+        let ((frames, outgoing), (_alive, dropped)) = (mpsc::unbounded_channel(), oneshot::channel());
+        let (handshake, responses) = runtime.block_on(open(address.clone(), outgoing)).map_err(failed)?;
+        let run = async move {
+            let reason = tokio::select! {
+                received = receive(responses, &mailbox) => received.err().map_or("the daemon closed it".into(), |status| describe(&status)),
+                _ = dropped => "it was closed".into(),
+            };
+            mailbox.end(reason);
+        };
+        let thread = std::thread::Builder::new().name("multiplane".into());
+        thread.spawn(move || runtime.block_on(run)).map_err(|error| failed(error.to_string()))?;
+        Ok((Link { frames, _alive }, handshake))
+    }
+
+    /// A lost connection shows in the mailbox.
+    pub fn send(&self, frame: Frame, taken: Option<oneshot::Sender<()>>) {
+        _ = self.frames.send((frame, taken));
+    }
+}
+
+async fn open(
+    address: Address,
+    outgoing: mpsc::UnboundedReceiver<Outgoing>,
+) -> Result<(HandshakeResponse, Streaming<StreamResponse>), String> {
+    let mut socket = Some(dial(&address).await.map_err(|error| error.to_string())?);
+    // A session cannot outlive its connection, so there is never a second one.
+    let connector = tower::service_fn(move |_| {
+        std::future::ready(
+            socket.take().map(TokioIo::new).ok_or(io::Error::from(io::ErrorKind::NotConnected)),
+        )
+    });
+    let endpoint = Endpoint::from_static("http://localhost")
+        .max_frame_size(HTTP2_FRAME_BYTES)
+        .initial_stream_window_size(STREAM_WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES);
+    let channel = endpoint.connect_with_connector(connector).await.map_err(|error| error.to_string())?;
+    let mut client = RenderServiceClient::new(channel).max_decoding_message_size(usize::MAX);
+    let handshake = client.handshake(HandshakeRequest {}).await.map_err(|status| describe(&status))?;
+    let requests = UnboundedReceiverStream::new(outgoing).map(|(frame, taken)| {
+        taken.map(|taken| taken.send(()));
+        StreamRequest { frame: Some(frame) }
+    });
+    let responses = client.stream(requests).await.map_err(|status| describe(&status))?;
+    Ok((handshake.into_inner(), responses.into_inner()))
+}
+
+async fn dial(address: &Address) -> io::Result<UnixStream> {
+    let socket = UnixStream::connect(address.path()).await?;
+    // Anyone can make a socket in a shared folder, and would then be sent the user's art.
+    let (theirs, ours) = (socket.peer_cred()?.uid(), rustix::process::geteuid().as_raw());
+    if theirs != ours && theirs != 0 && ours != 0 {
+        return Err(io::Error::other(format!("it belongs to another user ({theirs})")));
+    }
+    // The system's cap on this only costs speed.
+    _ = rustix::net::sockopt::set_socket_send_buffer_size(&socket, SEND_BUFFER_BYTES);
+    Ok(socket)
+}
+
+async fn receive(mut responses: Streaming<StreamResponse>, mailbox: &Mailbox) -> Result<(), Status> {
+    let spare = Arc::new(Mutex::new(Vec::new()));
+    while let Some(StreamResponse { outcome, data }) = responses.message().await? {
+        let outcome = outcome.ok_or_else(|| Status::internal("the daemon sent pixels with no outcome"))?;
+        let length = outcome.payload_bytes as usize;
+        if data.len() >= length {
+            mailbox.deliver(outcome, data);
+            continue;
+        }
+        let mut bytes: Vec<u8> = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+        bytes.clear();
+        bytes.reserve_exact(length);
+        bytes.shrink_to(2 * length);
+        bytes.extend_from_slice(&data);
+        drop(data);
+        while bytes.len() < length {
+            let piece = responses
+                .message()
+                .await?
+                .ok_or_else(|| Status::internal("the daemon sent half an image"))?;
+            bytes.extend_from_slice(&piece.data);
+        }
+        mailbox.deliver(outcome, Bytes::from_owner(Payload { bytes, spare: Arc::clone(&spare) }));
+    }
+    Ok(())
+}
+
+fn describe(status: &Status) -> String {
+    match status.source() {
+        Some(_) => "the connection to the daemon was lost".into(),
+        None => status.message().into(),
+    }
+}
+
+struct Payload {
+    bytes: Vec<u8>,
+    spare: Arc<Mutex<Vec<Vec<u8>>>>,
+}
+
+impl AsRef<[u8]> for Payload {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Drop for Payload {
+    fn drop(&mut self) {
+        if let Some(mut spare) = self.spare.lock().ok().filter(|spare| spare.len() < SPARE_BUFFERS) {
+            spare.push(std::mem::take(&mut self.bytes));
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The Rust SDK for Multiplane.
+//!
+//! Start with [`Server::launch`] or [`Server::connect`]. Calls that change a scene, such as
+//! [`Sprites::set`], only queue the change. It travels with the scene's next frame, and that
+//! frame's result says whether it was accepted. A rejected frame discards its changes and leaves
+//! the scene as it was.
+//!
+//! Every call that talks to the daemon sends at once and returns a [`Pending`]. `.await` it on any
+//! executor, or block with [`Pending::wait`]. To have several frames in flight, keep several.
+//!
+//! Handles are cheap to clone and can be shared between threads. Dropping one frees nothing; the
+//! session ends, and a launched daemon stops, when the last handle of a server is dropped.
+
+mod connection;
+mod error;
+mod grpc;
+mod image;
+mod launch;
+mod mailbox;
+mod pending;
+mod rows;
+mod scene;
+mod server;
+mod sheet;
+mod sprites;
+mod view;
+
+pub use error::Error;
+pub use image::{Image, Rendered};
+pub use launch::Launch;
+/// The protocol's messages.
+pub use multiplane_proto as proto;
+pub use multiplane_proto::{Address, Backend, Blend, Encoding, ErrorCode, Filter, Format, Sort};
+pub use pending::Pending;
+pub use rows::{Flip, Rows, Select, Values};
+pub use scene::{Scene, SceneOptions, Tick};
+pub use server::Server;
+pub use sheet::{Sheet, SheetOptions};
+pub use sprites::{BatchOptions, Sprites};
+pub use view::{Camera, View, ViewOptions};

@@ -1,0 +1,67 @@
+//! A session with a daemon.
+
+use std::sync::Arc;
+
+use multiplane_proto::command::Kind;
+use multiplane_proto::{Address, HandshakeResponse};
+use tokio::sync::oneshot;
+
+use crate::connection::Connection;
+use crate::launch::Daemon;
+use crate::{Error, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions};
+
+/// A session. What it makes, no other session can see.
+#[derive(Clone)]
+pub struct Server(Arc<Connection>);
+
+impl Server {
+    /// Starts a daemon for this process alone, and connects to it.
+    pub fn launch(launch: Launch) -> Pending<Server> {
+        Server::open(move || {
+            let daemon = Daemon::start(&launch)?;
+            Connection::open(daemon.address.clone(), Some(daemon))
+        })
+    }
+
+    /// Connects to a running `multiplane serve`.
+    pub fn connect(address: Address) -> Pending<Server> {
+        Server::open(|| Connection::open(address, None))
+    }
+
+    fn open(connect: impl FnOnce() -> Result<Connection, Error> + Send + 'static) -> Pending<Server> {
+        let (done, opened) = oneshot::channel();
+        std::thread::spawn(move || _ = done.send(connect()));
+        Pending::new(async {
+            Ok(Server(Arc::new(opened.await.map_err(|_| Error::Ended("connecting failed".into()))??)))
+        })
+    }
+
+    /// The daemon's version, adapter and limits.
+    pub fn info(&self) -> &HandshakeResponse {
+        &self.0.handshake
+    }
+
+    /// Where more sessions can connect to the same daemon.
+    pub fn address(&self) -> &Address {
+        &self.0.address
+    }
+
+    /// The process id of a daemon that was launched.
+    pub fn daemon_id(&self) -> Option<u32> {
+        self.0.daemon.as_ref().map(Daemon::id)
+    }
+
+    /// Uploads a sheet, which all of this session's scenes can use.
+    pub fn sheet(&self, options: SheetOptions) -> Pending<Sheet> {
+        Sheet::create(Arc::clone(&self.0), options)
+    }
+
+    pub fn scene(&self) -> Pending<Scene> {
+        self.scene_with(SceneOptions::default())
+    }
+
+    pub fn scene_with(&self, options: SceneOptions) -> Pending<Scene> {
+        let scene = Scene { connection: Arc::clone(&self.0), id: self.0.new_id() };
+        self.0.alone(scene.id, Kind::SetScene(options.0)).map(|()| scene)
+    }
+}

@@ -1,0 +1,133 @@
+//! Images cut into frames.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use bytes::Bytes;
+use multiplane_proto::command::Kind;
+use multiplane_proto::set_sheet::Image;
+use multiplane_proto::{Filter, FreeSheet, RawImage, SetSheet, SheetFrame};
+
+use crate::connection::Connection;
+use crate::{Error, Pending};
+
+/// An image and how to cut it. With no grid and no frames, it is one frame.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SheetOptions(SetSheet);
+
+impl SheetOptions {
+    /// Straight-alpha RGBA, top row first.
+    pub fn rgba(width: u32, height: u32, rgba: impl Into<Bytes>) -> SheetOptions {
+        let image = Image::Raw(RawImage { width, height, rgba: rgba.into() });
+        SheetOptions(SetSheet { image: Some(image), ..SetSheet::default() })
+    }
+
+    /// The bytes of a PNG, JPEG or WebP file.
+    pub fn encoded(file: impl Into<Bytes>) -> SheetOptions {
+        SheetOptions(SetSheet { image: Some(Image::File(file.into())), ..SetSheet::default() })
+    }
+
+    /// Reads a PNG, JPEG or WebP file.
+    pub fn file(path: impl AsRef<Path>) -> Result<SheetOptions, Error> {
+        let read =
+            std::fs::read(&path).map_err(|error| Error::File(path.as_ref().to_owned(), error.to_string()));
+        read.map(SheetOptions::encoded)
+    }
+
+    /// Cuts a grid of frames, numbered left to right and then down.
+    pub fn cell(mut self, width: u32, height: u32) -> Self {
+        let grid = self.0.grid.get_or_insert_default();
+        (grid.cell_width, grid.cell_height) = (width, height);
+        self
+    }
+
+    /// Texels before the grid's first column and row.
+    pub fn margin(mut self, texels: u32) -> Self {
+        self.0.grid.get_or_insert_default().margin = texels;
+        self
+    }
+
+    /// Texels between the grid's cells.
+    pub fn spacing(mut self, texels: u32) -> Self {
+        self.0.grid.get_or_insert_default().spacing = texels;
+        self
+    }
+
+    /// Adds a frame at `[x, y, width, height]`, with a pivot of its own if one is given.
+    pub fn frame(
+        mut self,
+        name: impl Into<String>,
+        [x, y, width, height]: [u32; 4],
+        pivot: Option<[f64; 2]>,
+    ) -> Self {
+        self.0.frames.push(SheetFrame {
+            name: name.into(),
+            x,
+            y,
+            width,
+            height,
+            pivot: pivot.map(Into::into),
+        });
+        self
+    }
+
+    /// The point that sprites are placed by, as a fraction of the frame. The default is the centre.
+    pub fn pivot(mut self, x: f64, y: f64) -> Self {
+        self.0.pivot = Some([x, y].into());
+        self
+    }
+
+    /// The default is nearest.
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.0.set_filter(filter);
+        self
+    }
+
+    fn into_command(self, id: u32) -> (Kind, HashMap<String, u32>) {
+        let names = self.0.frames.iter().map(|frame| frame.name.clone()).zip(0..).collect();
+        (Kind::SetSheet(Box::new(SetSheet { id, ..self.0 })), names)
+    }
+}
+
+#[derive(Clone)]
+pub struct Sheet {
+    pub(crate) connection: Arc<Connection>,
+    id: u32,
+    names: Arc<RwLock<HashMap<String, u32>>>,
+}
+
+impl Sheet {
+    pub(crate) fn create(connection: Arc<Connection>, options: SheetOptions) -> Pending<Sheet> {
+        let id = connection.new_id();
+        let (command, names) = options.into_command(id);
+        connection.alone(0, command).map(move |()| Sheet {
+            connection,
+            id,
+            names: Arc::new(RwLock::new(names)),
+        })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// The number of the frame with this name.
+    pub fn frame(&self, name: &str) -> Option<u32> {
+        self.names.read().unwrap_or_else(PoisonError::into_inner).get(name).copied()
+    }
+
+    /// Changes the sheet under the batches that use it. Queued changes are sent first.
+    pub fn replace(&self, options: SheetOptions) -> Pending<()> {
+        let ((command, names), shared) = (options.into_command(self.id), Arc::clone(&self.names));
+        self.connection
+            .after_unsent(command)
+            .map(move |()| *shared.write().unwrap_or_else(PoisonError::into_inner) = names)
+    }
+
+    /// Fails while a batch uses the sheet. Queued changes are sent first.
+    pub fn free(&self) -> Pending<()> {
+        self.connection.after_unsent(Kind::FreeSheet(FreeSheet { id: self.id }))
+    }
+}

@@ -1,0 +1,139 @@
+//! Pictures of a scene, and their cameras.
+
+use multiplane_proto::command::Kind;
+use multiplane_proto::{self as proto, Encoding, Format, FreeView, LayerChoice, SetCamera, SetView};
+
+use crate::{Error, Image, Pending, Scene, Tick};
+
+/// What is not set stays as it is. A new view is raw RGBA on opaque black, and shows all layers.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ViewOptions(SetView);
+
+impl From<(u32, u32)> for ViewOptions {
+    fn from((width, height): (u32, u32)) -> ViewOptions {
+        ViewOptions::new().size(width, height)
+    }
+}
+
+impl ViewOptions {
+    pub fn new() -> ViewOptions {
+        ViewOptions::default()
+    }
+
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        (self.0.width, self.0.height) = (Some(width), Some(height));
+        self
+    }
+
+    /// Straight-alpha RGBA.
+    pub fn background(mut self, rgba: [u8; 4]) -> Self {
+        self.0.background = Some(u32::from_be_bytes(rgba));
+        self
+    }
+
+    pub fn format(mut self, format: Format) -> Self {
+        self.0.set_format(format);
+        self
+    }
+
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.0.set_encoding(encoding);
+        self
+    }
+
+    /// Shows only these layers.
+    pub fn layers(mut self, layers: impl IntoIterator<Item = i32>) -> Self {
+        self.0.layers = Some(LayerChoice { layers: layers.into_iter().collect(), except: false });
+        self
+    }
+
+    /// Shows every layer but these.
+    pub fn layers_except(mut self, layers: impl IntoIterator<Item = i32>) -> Self {
+        self.0.layers = Some(LayerChoice { layers: layers.into_iter().collect(), except: true });
+        self
+    }
+
+    pub(crate) fn into_command(self, id: u32) -> Kind {
+        Kind::SetView(SetView { id, ..self.0 })
+    }
+}
+
+/// What is not set stays as it is. At first a world unit is a pixel, and (0, 0) is the top left.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Camera(proto::Camera);
+
+impl Camera {
+    pub fn new() -> Camera {
+        Camera::default()
+    }
+
+    /// The world point in the middle of the view.
+    pub fn center(mut self, x: f64, y: f64) -> Self {
+        self.0.center = Some([x, y].into());
+        self
+    }
+
+    /// Above 1 magnifies.
+    pub fn zoom(mut self, zoom: f64) -> Self {
+        self.0.zoom = Some(zoom);
+        self
+    }
+
+    /// Turns the camera clockwise.
+    pub fn rotation(mut self, radians: f64) -> Self {
+        self.0.rotation = Some(radians);
+        self
+    }
+
+    /// Keeps the camera, and unrotated sprites, on whole pixels.
+    pub fn snap(mut self, snap: bool) -> Self {
+        self.0.snap = Some(snap);
+        self
+    }
+}
+
+#[derive(Clone)]
+pub struct View {
+    pub(crate) scene: Scene,
+    pub(crate) id: u32,
+}
+
+impl View {
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Queues a change of size, background, format or layers.
+    pub fn configure(&self, options: impl Into<ViewOptions>) {
+        self.scene.connection.queue(self.scene.id, self.id, options.into().into_command(self.id));
+    }
+
+    /// Queues a move of the camera.
+    pub fn camera(&self, camera: Camera) {
+        let set = SetCamera { view: self.id, camera: Some(camera.0) };
+        self.scene.connection.queue(self.scene.id, self.id, Kind::SetCamera(set));
+    }
+
+    /// Sends the scene's queued changes, ends its tick and draws this view.
+    pub fn render(&self) -> Pending<Image> {
+        self.render_at(Tick::Next)
+    }
+
+    /// As [`View::render`], but without ending the tick.
+    pub fn redraw(&self) -> Pending<Image> {
+        self.render_at(Tick::Keep)
+    }
+
+    pub fn free(&self) -> Pending<()> {
+        self.scene.connection.free(self.scene.id, self.id, Kind::FreeView(FreeView { id: self.id }))
+    }
+
+    fn render_at(&self, tick: Tick) -> Pending<Image> {
+        let rendered = self.scene.render_at(tick, &[self]);
+        Pending::new(async {
+            rendered.await?.images.pop().ok_or_else(|| Error::Ended("the daemon sent no image".into()))
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! `multiplane load`
+
+mod client;
+mod report;
+mod tally;
+mod threshold;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use multiplane_client::Server;
+use multiplane_proto::limits;
+use multiplane_workloads::{Kind, SPRITES};
+
+use self::client::Client;
+use self::tally::Tally;
+use self::threshold::Threshold;
+use crate::options::{self, Daemon};
+
+/// The exit code when a threshold is missed, as in k6.
+const MISSED: u8 = 99;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to draw, at 1920x1080.
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(scene))]
+    scene: Kind,
+    /// Sprites in each client's scene.
+    #[arg(long, value_name = "N", default_value_t = SPRITES as u64, value_parser = clap::value_parser!(u64).range(..=limits::SCENE_ROWS))]
+    sprites: u64,
+    /// Frames that each client measures.
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
+    frames: u64,
+    /// Measure for this long instead, as in 30s or 5m.
+    #[arg(long, value_name = "TIME", conflicts_with = "frames", value_parser = humantime::parse_duration)]
+    duration: Option<Duration>,
+    /// Frames that each client draws before measuring starts.
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    warmup: u64,
+    /// Clients at once, each with a connection and a scene of its own.
+    #[arg(long, value_name = "N", default_value = "1")]
+    clients: NonZeroUsize,
+    #[arg(long, value_enum, default_value = "lockstep")]
+    delivery: Delivery,
+    /// Lockstep frames that a client sends before it waits for one.
+    #[arg(long, value_name = "N", default_value = "1")]
+    in_flight: NonZeroUsize,
+    /// Frames a second from each client. A round trip then counts from when its frame was due, so
+    /// falling behind shows [default: as fast as possible]
+    #[arg(long, value_name = "FPS", value_parser = period)]
+    rate: Option<Duration>,
+    #[arg(long, value_enum, default_value = "grpc")]
+    transport: Transport,
+    /// Exit with code 99 unless this holds, as in 'round_trip_ms.p99<20' or 'fps>=60'. It names any
+    /// number that --json prints, and can be repeated.
+    #[arg(long, value_name = "TEST")]
+    threshold: Vec<Threshold>,
+    /// Print one JSON object instead of the table.
+    #[arg(long)]
+    json: bool,
+    /// Save the last image.
+    #[arg(long, value_name = "FILE.png", value_parser = options::png_path)]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    daemon: Daemon,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Delivery {
+    /// Every frame is drawn.
+    Lockstep,
+    /// The client never waits, and frames that are overtaken are skipped.
+    Latest,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Transport {
+    Grpc,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let first = args.daemon.open()?;
+    let blank = report::json(args, first.info(), &Tally::new());
+    args.threshold.iter().try_for_each(|threshold| threshold.measure(&blank).map(drop))?;
+
+    let mut servers = vec![first.clone()];
+    for _ in 1..args.clients.get() {
+        servers.push(Server::connect(first.address().clone()).wait()?);
+    }
+    let clients = in_parallel(servers, |server| Client::warm(&server, args))?;
+    let clients = clients.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let length = args
+        .duration
+        .map_or(args.frames.saturating_mul(clients.len() as u64), |time| time.as_millis() as u64);
+    let progress = options::progress(length);
+    let tallies = in_parallel(clients, |client| client.measure(&progress))?;
+    progress.finish_and_clear();
+    let tally = tallies.into_iter().fold(Tally::new(), Tally::merge);
+
+    let summary = report::json(args, first.info(), &tally);
+    println!("{}", if args.json { summary.to_string() } else { report::table(&summary) });
+    if let (Some(path), Some(image)) = (&args.out, &tally.last_image) {
+        image.save(path)?;
+    }
+    if let Some(error) = tally.first_error {
+        return Err(error).context(format!("{} frames failed; the first", tally.errors));
+    }
+    let mut code = ExitCode::SUCCESS;
+    for threshold in &args.threshold {
+        if let (false, value) = threshold.measure(&summary)? {
+            eprintln!("threshold missed: {threshold}, but it is {value}");
+            code = ExitCode::from(MISSED);
+        }
+    }
+    Ok(code)
+}
+
+fn in_parallel<T: Send, U: Send>(inputs: Vec<T>, work: impl Fn(T) -> U + Sync) -> anyhow::Result<Vec<U>> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = inputs.into_iter().map(|input| scope.spawn(|| work(input))).collect();
+        threads.into_iter().map(|thread| thread.join().ok().context("a client's thread panicked")).collect()
+    })
+}
+
+fn scene(name: String) -> Result<Kind, &'static str> {
+    Kind::from_name(&name).ok_or("there is no such scene")
+}
+
+fn period(rate: &str) -> Result<Duration, &'static str> {
+    let rate = rate.parse::<f64>().ok().filter(|rate| (1e-3..=1e6).contains(rate));
+    rate.map(|rate| Duration::from_secs_f64(1.0 / rate))
+        .ok_or("write a number of frames a second, from 0.001 to 1000000")
+}

@@ -1,0 +1,44 @@
+//! The `multiplane` command.
+
+mod demo;
+mod doctor;
+mod load;
+mod options;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A render server: simulations send it sprites and get pixels back.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon.
+    Serve(serve::Args),
+    /// Stream 50,000 moving sprites to a daemon, and save the last picture.
+    Demo(demo::Args),
+    /// Measure a daemon under load.
+    Load(load::Args),
+    /// Show what this machine can draw with, and how to mend what is missing.
+    Doctor,
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Serve(args) => serve::run(&args),
+        Command::Demo(args) => demo::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Load(args) => load::run(&args),
+        Command::Doctor => doctor::run().map(|()| ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,93 @@
+//! Choosing a compositor, and drawing with it.
+
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use multiplane_cpu::SimdLevel;
+use multiplane_gpu::Want;
+use multiplane_proto::{self as proto, HandshakeResponse, limits};
+use multiplane_scene::DrawList;
+
+use super::throttle::Throttle;
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BackendChoice {
+    /// A hardware adapter if there is one, and otherwise the CPU.
+    Auto,
+    Cpu,
+    /// Any adapter, even a software one.
+    Gpu,
+}
+
+/// What to draw with.
+#[derive(Clone, Copy, Debug)]
+pub struct Hardware {
+    pub backend: BackendChoice,
+    pub simd: SimdLevel,
+    /// The default is one for each core.
+    pub threads: Option<NonZeroUsize>,
+}
+
+pub(super) struct Backend {
+    cpu: multiplane_cpu::Compositor,
+    gpu: Option<multiplane_gpu::Compositor>,
+    gpu_faults: Throttle,
+}
+
+impl Backend {
+    /// Makes the calling thread one of the drawing pool, so that a small frame needs no hand-off.
+    pub fn open(hardware: Hardware) -> Result<Backend, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(hardware.threads.map_or(0, NonZeroUsize::get));
+        pool.use_current_thread().thread_name(|number| format!("draw-{number}")).build_global()?;
+        let gpu = match hardware.backend {
+            BackendChoice::Cpu => None,
+            BackendChoice::Gpu => Some(multiplane_gpu::Compositor::open(Want::Any)?),
+            BackendChoice::Auto => match multiplane_gpu::Compositor::open(Want::Hardware) {
+                Err(multiplane_gpu::Error::NoAdapter) => None,
+                opened => opened.inspect_err(|error| tracing::warn!(%error, "drawing on the CPU")).ok(),
+            },
+        };
+        Ok(Backend {
+            cpu: multiplane_cpu::Compositor::new(hardware.simd),
+            gpu,
+            gpu_faults: Throttle::default(),
+        })
+    }
+
+    pub fn handshake(&self) -> HandshakeResponse {
+        let threads = rayon::current_num_threads();
+        let cpu = || {
+            format!("{}, {threads} thread{}", self.cpu.level().name(), if threads == 1 { "" } else { "s" })
+        };
+        let adapter = self.gpu.as_ref().map(|gpu| gpu.adapter());
+        HandshakeResponse {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            backend: adapter.map_or(proto::Backend::Cpu, |_| proto::Backend::Gpu).into(),
+            adapter: adapter.map_or_else(cpu, |adapter| adapter.name.clone()),
+            hardware: adapter.is_some_and(|adapter| adapter.hardware),
+            limits: Some(limits::ALL),
+        }
+    }
+
+    /// Draws bins from `first` until about `deadline`. Returns the next bin to draw, and what drew.
+    pub fn draw(
+        &mut self,
+        list: &DrawList,
+        out: &mut [u8],
+        first: usize,
+        deadline: Instant,
+    ) -> (usize, proto::Backend) {
+        if let Some(gpu) = self.gpu.as_mut().filter(|_| first == 0) {
+            match gpu.draw(list, out) {
+                Ok(()) => return (list.bin_count(), proto::Backend::Gpu),
+                Err(error) => {
+                    if let Some(unlogged) = self.gpu_faults.admit(Instant::now()) {
+                        tracing::warn!(%error, unlogged, "drawing a frame on the CPU");
+                    }
+                }
+            }
+        }
+        (self.cpu.draw_slice(list, out, first, Some(deadline)), proto::Backend::Cpu)
+    }
+}

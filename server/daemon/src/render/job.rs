@@ -1,0 +1,128 @@
+//! One frame's images, from the DrawList to the outlet.
+
+use std::time::Instant;
+use std::{io, thread};
+
+use crossbeam_channel::{Receiver, TryRecvError, bounded};
+use multiplane_proto::{Encoding, Error, Image, Outcome, Stats};
+use multiplane_scene::{DrawList, Preparer, Stage};
+
+use super::backend::Backend;
+use super::throttle::Throttle;
+use super::{Bell, Outlet, png};
+
+/// What all sessions share.
+pub(super) struct Tools {
+    backend: Backend,
+    preparer: Preparer,
+    /// The list of the last job that finished. Jobs rarely overlap, so one is enough.
+    spare: Option<DrawList>,
+    bell: Bell,
+    pub rejections: Throttle,
+}
+
+impl Tools {
+    pub fn new(backend: Backend, bell: Bell) -> Tools {
+        Tools { backend, preparer: Preparer::default(), spare: None, bell, rejections: Throttle::default() }
+    }
+
+    /// Frees the buffers, which are the size of the largest frame so far.
+    pub fn shrink(&mut self) {
+        (self.preparer, self.spare) = (Preparer::default(), None);
+    }
+
+    /// Returns a job whose outcome is `outcome` with the images of `views`.
+    pub fn prepare(&mut self, stage: &Stage, views: &[u32], mut outcome: Outcome) -> Result<Job, Error> {
+        let mut list = self.spare.take().unwrap_or_default();
+        let stats = self.preparer.prepare(stage, outcome.scene, views, &mut list)?;
+        outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
+        outcome.images = self.preparer.images().to_vec();
+        let encodes = outcome.images.iter().any(|image| image.encoding() == Encoding::Png);
+        let raw = encodes.then(|| vec![0; list.bytes()]);
+        Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
+    }
+}
+
+pub(super) struct Job {
+    pub outcome: Outcome,
+    step: Step,
+}
+
+enum Step {
+    /// Straight into the outlet's payload, unless the pixels must be encoded first.
+    Draw {
+        list: DrawList,
+        next_bin: usize,
+        raw: Option<Vec<u8>>,
+    },
+    Encode(Receiver<(Vec<Image>, Vec<u8>)>),
+}
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Progress {
+    /// The time ran out.
+    Paused,
+    /// The bell will ring when it can go on.
+    Waiting,
+    /// The outcome and its payload are ready to send.
+    Done,
+}
+
+impl Job {
+    pub fn advance(
+        &mut self,
+        tools: &mut Tools,
+        outlet: &mut dyn Outlet,
+        deadline: Instant,
+    ) -> io::Result<Progress> {
+        match &mut self.step {
+            Step::Draw { list, next_bin, raw } => {
+                let started = Instant::now();
+                let out = match raw {
+                    Some(raw) => raw,
+                    None => outlet.payload(list.bytes())?,
+                };
+                let (next, backend) = tools.backend.draw(list, out, *next_bin, deadline);
+                let stats = self.outcome.stats.get_or_insert_default();
+                stats.composite_ns += started.elapsed().as_nanos() as u64;
+                stats.backend = backend.into();
+                *next_bin = next;
+                if next < list.bin_count() {
+                    return Ok(Progress::Paused);
+                }
+                self.outcome.payload_bytes = list.bytes() as u64;
+                list.release();
+                tools.spare = Some(std::mem::take(list));
+                let Some(raw) = raw.take() else { return Ok(Progress::Done) };
+                self.step =
+                    Step::Encode(encode_elsewhere(self.outcome.images.clone(), raw, tools.bell.clone())?);
+                Ok(Progress::Waiting)
+            }
+            Step::Encode(encoded) => match encoded.try_recv() {
+                Ok((images, payload)) => {
+                    outlet.payload(payload.len())?.copy_from_slice(&payload);
+                    (self.outcome.images, self.outcome.payload_bytes) = (images, payload.len() as u64);
+                    Ok(Progress::Done)
+                }
+                Err(TryRecvError::Empty) => Ok(Progress::Waiting),
+                Err(TryRecvError::Disconnected) => Err(io::Error::other("encoding a PNG failed")),
+            },
+        }
+    }
+}
+
+fn encode_elsewhere(
+    mut images: Vec<Image>,
+    raw: Vec<u8>,
+    bell: Bell,
+) -> io::Result<Receiver<(Vec<Image>, Vec<u8>)>> {
+    let (done, encoded) = bounded(1);
+    thread::Builder::new().name("png".into()).spawn(move || {
+        if let Ok(payload) = png::encode(&mut images, &raw) {
+            _ = done.send((images, payload));
+        }
+        drop(done);
+        bell.ring();
+    })?;
+    Ok(encoded)
+}
