@@ -36,6 +36,7 @@ pub(crate) struct Link {
 impl Link {
     /// Blocks until the stream is open.
     pub fn connect(address: &Address, mailbox: Arc<Mailbox>) -> Result<(Link, HandshakeResponse), Error> {
+        keep_freed_memory();
         let failed = |cause: String| Error::Connect(address.clone(), cause);
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -59,6 +60,13 @@ impl Link {
     pub fn send(&self, frame: Frame, taken: Option<oneshot::Sender<()>>) {
         _ = self.frames.send((frame, taken));
     }
+}
+
+/// Keeps the allocator from handing each message's memory back to the kernel, which doubles the
+/// time that an image takes to send. glibc raises its thresholds to the largest block freed so far,
+/// so freeing one is all it takes. The block is never touched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(6 << 20)));
 }
 
 async fn open(

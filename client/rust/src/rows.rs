@@ -4,7 +4,7 @@ use bytemuck::NoUninit;
 use bytes::Bytes;
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::selection::By;
-use multiplane_proto::{Column, Columns, Selection, column};
+use multiplane_proto::{Column, Columns, Selection, SetRows, column};
 
 /// Mirrors a sprite about its pivot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
@@ -149,6 +149,13 @@ impl Rows {
         *self.columns.column_mut(attribute) =
             Some(Column { values: Some(values), width: size_of::<T>() as u32 });
         self
+    }
+}
+
+/// For batch 0.
+impl From<Rows> for SetRows {
+    fn from(rows: Rows) -> SetRows {
+        SetRows { batch: 0, count: rows.count, columns: Some(rows.columns) }
     }
 }
 

@@ -61,7 +61,7 @@ impl Sprites {
     /// Replaces the columns given. The length of `xy`, or else [`Rows::count`], is the new number
     /// of rows. With neither, the batch keeps its rows.
     pub fn set(&self, rows: Rows) {
-        self.queue(Kind::SetRows(SetRows { batch: self.id, count: rows.count, columns: Some(rows.columns) }));
+        self.queue(Kind::SetRows(SetRows { batch: self.id, ..rows.into() }));
     }
 
     /// Adds rows at the end: as many as the columns have, or one if they are all single values.

@@ -8,6 +8,7 @@ use multiplane_scene::draw::{Entry, Paint};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
+use crate::fetch::prefetch;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
 use crate::queue::Bin;
 
@@ -17,6 +18,10 @@ const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
 /// still skip what these hide, but hide nothing themselves.
 const PATCHES: usize = 64 * QUAD_PATCHES;
 const QUADS: usize = 16_384;
+/// How many of a bin's quads are prefetched. Many more would push the first out of the cache.
+const PREFETCHED: usize = 4096;
+/// How many quads ahead of the survey their shapes are prefetched.
+const AHEAD: usize = 8;
 
 /// What one thread draws with.
 pub(crate) struct Painter {
@@ -40,11 +45,16 @@ impl Painter {
         let walk = Walk { simd, list, bounds: bin.bounds, shortcuts };
         let mut hidden = Hidden::new(bin.bounds);
         self.counts.clear();
+        for &entry in entries.iter().rev().take(PREFETCHED) {
+            prefetch(simd, list.quad(entry));
+        }
+        self.canvas.clear(simd, bin);
 
         let (mut surveyed, mut used, mut back) = (entries.len(), 0, 0);
         while shortcuts && surveyed > 0 && used < PATCHES && self.counts.len() < QUADS {
             surveyed -= 1;
             if walk.has_shape(entries[surveyed]) {
+                walk.prefetch_shape(entries[surveyed.saturating_sub(AHEAD)]);
                 let count = walk.survey(entries[surveyed], &mut hidden, true, &mut self.patches[used..]);
                 self.counts.push(count as u16);
                 used += count;
@@ -55,9 +65,9 @@ impl Painter {
             }
         }
 
-        self.canvas.clear(simd, bin);
         let ahead = used;
         for (at, &entry) in entries.iter().enumerate().skip(back) {
+            bin.prefetch_output(simd, entries.len() - 1 - at);
             if !walk.has_shape(entry) {
                 let quad = list.quad(entry);
                 let texels = &list.textures[usize::from(quad.texture)].texels;
@@ -90,6 +100,15 @@ impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     fn has_shape(&self, entry: Entry) -> bool {
         matches!(self.list.quad(entry).paint(), Paint::Nearest | Paint::Linear)
+    }
+
+    #[inline(always)]
+    fn prefetch_shape(&self, entry: Entry) {
+        if self.has_shape(entry) {
+            let shape = self.list.shape(entry);
+            prefetch(self.simd, &shape.edges);
+            prefetch(self.simd, &shape.last);
+        }
     }
 
     #[inline(always)]

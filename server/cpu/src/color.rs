@@ -106,7 +106,8 @@ fn blend_channels<S: Simd>(
 ) -> u16x32<S> {
     match blend {
         Blend::Normal => top + scale(below, rest(alpha)),
-        Blend::Additive => top.saturating_add(below).min(WHITE),
+        // Tinting rounds down. Rounding up to even undoes that, or a deep pile would come out dark.
+        Blend::Additive => ((top + 1) & !1).saturating_add(below).min(WHITE),
         Blend::Multiply => {
             scale(top, rest(alpha_below)).saturating_add(scale(below, rest(alpha - top))).min(WHITE)
         }

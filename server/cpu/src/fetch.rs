@@ -4,6 +4,17 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
+/// Starts to bring a value's first cache line in. What another thread wrote, or the last frame, is
+/// over a hundred nanoseconds away, which is longer than a small quad takes to draw.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd, T>(simd: S, value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(level) = simd.level().as_sse2() {
+        x86::prefetch(level, std::ptr::from_ref(value).cast());
+    }
+    _ = (simd, value);
+}
+
 /// The side of a window, in texels.
 pub(crate) const WINDOW: usize = 8;
 
@@ -85,6 +96,13 @@ pub(crate) fn gather<S: Simd>(texels: &[u32], at: u32x16<S>) -> u32x16<S> {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn prefetch(level: Sse2, address: *const i8) {
+            _mm_prefetch::<_MM_HINT_T0>(address);
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]

@@ -2,8 +2,11 @@
 
 use std::mem::take;
 
+use fearless_simd::Simd;
 use multiplane_scene::DrawList;
 use multiplane_scene::draw::{BIN, Pass};
+
+use crate::fetch::prefetch;
 
 pub(crate) struct Bin<'a> {
     pub index: usize,
@@ -12,6 +15,18 @@ pub(crate) struct Bin<'a> {
     pub bounds: [usize; 4],
     /// Those past the bottom are empty.
     pub rows: [&'a mut [u8]; BIN],
+}
+
+impl Bin<'_> {
+    /// Prefetches a part of the output. Spread over a bin's last quads, this costs no time.
+    #[inline(always)]
+    pub fn prefetch_output<S: Simd>(&self, simd: S, part: usize) {
+        if let Some(row) = self.rows.get(part / 2) {
+            for byte in row.iter().skip(part % 2 * 256).step_by(64).take(4) {
+                prefetch(simd, byte);
+            }
+        }
+    }
 }
 
 pub(crate) struct Queue<'a> {

@@ -1,6 +1,7 @@
 //! The daemon. Tokio does the I/O on the calling thread, and decodes frames there or on its
 //! blocking pool. One render thread owns every scene and the compositor.
 
+mod allocator;
 mod grpc;
 mod inlet;
 mod render;
@@ -45,6 +46,7 @@ pub enum Error {
 
 /// Serves until SIGINT or SIGTERM. It calls `ready` once clients can connect.
 pub fn serve(config: Config, ready: impl FnOnce()) -> Result<(), Error> {
+    allocator::keep_freed_memory();
     // More I/O threads only add hand-offs: the time goes into copying, one stream at a time.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {

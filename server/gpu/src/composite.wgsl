@@ -87,7 +87,7 @@ fn rest(value: vec4<u32>) -> vec4<u32> {
 
 fn blend(mode: u32, top: vec4<u32>, below: vec4<u32>) -> vec4<u32> {
     switch mode {
-        case ADDITIVE: { return min(top + below, WHITE); }
+        case ADDITIVE: { return min(((top + 1u) & vec4(0xfffeu)) + below, WHITE); }
         case MULTIPLY: { return min(scale(top, rest(below.aaaa)) + scale(below, rest(top.aaaa - top)), WHITE); }
         case SCREEN: { return top + scale(below, rest(top)); }
         default: { return top + scale(below, rest(top.aaaa)); }

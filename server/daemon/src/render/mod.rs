@@ -22,8 +22,8 @@ pub(crate) use outlet::{Need, Outlet};
 use self::backend::Backend;
 use self::job::Tools;
 use self::session::{Session, Turn};
-use crate::Error;
 use crate::inlet::Inlet;
+use crate::{Error, allocator};
 
 /// Sessions that have been opened but have not yet had a turn.
 const ARRIVALS: usize = 4096;
@@ -94,7 +94,7 @@ fn run(mut tools: Tools, arrivals: &Receiver<Session>, rings: &Receiver<()>, sto
     let mut sessions = Vec::new();
     while !stopping.load(Ordering::Acquire) {
         sessions.extend(arrivals.try_iter());
-        let (mut busy, mut largest_ended) = (false, 0);
+        let (mut busy, mut largest_ended) = (false, None);
         sessions.retain_mut(|session| {
             let turn = catch_unwind(AssertUnwindSafe(|| session.turn(&mut tools))).unwrap_or_else(|_| {
                 tracing::error!(session = session.id, "a bug ended the session");
@@ -103,12 +103,15 @@ fn run(mut tools: Tools, arrivals: &Receiver<Session>, rings: &Receiver<()>, sto
             busy |= turn == Turn::Busy;
             if turn == Turn::Ended {
                 tracing::debug!(session = session.id, "the session ended");
-                largest_ended = largest_ended.max(session.most_rows);
+                largest_ended = largest_ended.max(Some(session.most_rows));
             }
             turn != Turn::Ended
         });
-        if largest_ended > 0 && sessions.iter().all(|session| session.most_rows < largest_ended) {
-            tools.shrink();
+        if let Some(largest_ended) = largest_ended {
+            if sessions.iter().all(|session| session.most_rows < largest_ended) {
+                tools.shrink();
+            }
+            allocator::release_freed_memory();
         }
         if !busy {
             _ = rings.recv();

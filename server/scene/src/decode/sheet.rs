@@ -52,8 +52,10 @@ pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
         let top_left = (-*pivot * size * 65536.0).round() / 65536.0;
         SheetFrame { region, corners: [top_left, top_left + size] }
     });
+    let frames: Vec<_> = frames.collect();
+    let frames_alike = frames.iter().all(|frame| frame.corners == frames[0].corners);
     let names = set.frames.into_iter().map(|frame| frame.name).collect();
-    Ok(Sheet { size, linear, texture: Arc::new(texture), frames: frames.collect(), names })
+    Ok(Sheet { size, linear, texture: Arc::new(texture), frames, frames_alike, names })
 }
 
 fn pixels(image: Image) -> Result<RawImage, Error> {

@@ -24,7 +24,7 @@ pub enum Paint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(32))]
 pub struct Quad {
     /// Left, top, right and bottom, in pixels. Nothing outside is drawn, so this is also the clip.
     /// It is never empty and never leaves the image.
@@ -57,7 +57,7 @@ pub struct Edge {
 
 /// The edges of a convex quad, and the affine map from its pixels to texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(32))]
 pub struct Shape {
     /// All zero where the bounds are the whole shape.
     pub edges: [Edge; 4],
@@ -75,12 +75,22 @@ const _: () = assert!(size_of::<Quad>() == 32 && size_of::<Shape>() == 96);
 impl Quad {
     #[inline]
     pub fn blend(&self) -> Blend {
-        [Blend::Normal, Blend::Additive, Blend::Multiply, Blend::Screen][usize::from(self.blend & 3)]
+        match self.blend {
+            0 => Blend::Normal,
+            1 => Blend::Additive,
+            2 => Blend::Multiply,
+            _ => Blend::Screen,
+        }
     }
 
     #[inline]
     pub fn paint(&self) -> Paint {
-        [Paint::Copy, Paint::MirroredCopy, Paint::Nearest, Paint::Linear][usize::from(self.paint & 3)]
+        match self.paint {
+            0 => Paint::Copy,
+            1 => Paint::MirroredCopy,
+            2 => Paint::Nearest,
+            _ => Paint::Linear,
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Shape;
 
-/// Texels before the first region and after the last, so that a whole vector can be read from any
-/// texel in either direction. The end also has one more row of the widest region.
+/// The least number of texels before the first region and after the last, so that a whole vector
+/// can be read from any texel in either direction. The end also has one more row of the widest region.
 pub const PADDING: usize = 16;
 
 /// Premultiplied RGBA8. Each region's rows lie together, so a small frame is a few cache lines.
@@ -37,9 +37,10 @@ impl Texture {
         let image = rgba.as_chunks::<4>().0;
         let area: usize = rectangles.iter().map(|&[_, _, w, h]| (w * h) as usize).sum();
         let widest = rectangles.iter().map(|&[_, _, w, _]| w as usize).max().unwrap_or(0);
-        let length = PADDING + area + widest + PADDING;
+        let length = 2 * PADDING + area + widest + PADDING;
         let mut texture = Texture { texels: Vec::with_capacity(length), outlines: vec![[0; 16]] };
-        texture.texels.resize(PADDING, 0);
+        // Starting on a cache line saves frames of the common sizes a second line for every row.
+        texture.texels.resize(PADDING + texture.texels.as_ptr().addr().wrapping_neg() % 64 / 4, 0);
         let mut add = |&[x, y, w, h]: &[u32; 4]| {
             let first = texture.texels.len();
             for row in y..y + h {

@@ -2,7 +2,7 @@
 
 use super::grow;
 use super::plan::{Order, PlannedRun};
-use crate::draw::{BIN, Entry, Quad};
+use crate::draw::{BIN, Entry, Pass, Quad};
 
 /// The sort key of each quad of a run, as integers in the order of their floats.
 #[derive(Default)]
@@ -54,37 +54,60 @@ impl Item {
 #[derive(Default)]
 pub(super) struct Bins {
     pub keys: Keys,
-    across: usize,
-    /// Once filled, bin b is `items[starts[b]..starts[b + 1]]`.
+    /// Each bin that each quad touches, as `bin << 16 | quad`.
+    overlaps: Vec<u32>,
+    /// Bin b is `items[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
     items: Vec<Item>,
 }
 
 impl Bins {
-    /// Returns the number of items that `fill` will make.
-    pub fn count(&mut self, quads: &[Quad], [across, down]: [usize; 2]) -> u64 {
-        self.across = across;
-        self.starts.clear();
-        self.starts.resize(across * down + 1, 0);
-        // Each bin's count, and then its start, sits one place late. Filling moves it to its end,
-        // which is the next bin's start.
-        let counts = &mut self.starts[1..];
-        for quad in quads {
-            touch(quad, across, |bin| counts[bin] += 1);
-        }
-        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start)).into()
+    /// The number of bins that each quad touches, summed.
+    pub fn count(quads: &[Quad]) -> usize {
+        quads.iter().map(span).map(|[_, _, across, down]| (across + 1) * (down + 1)).sum::<u32>() as usize
     }
 
-    pub fn fill(&mut self, run: usize, quads: &[Quad], count: usize) {
+    pub fn fill(&mut self, run: usize, quads: &[Quad], pass: &Pass, count: usize) {
+        let stride = pass.bins()[0] as u32;
+        grow(&mut self.overlaps, count + 3);
+        let mut length = 0;
+        for (quad, at) in quads.iter().zip(0..) {
+            let [left, top, across, down] = span(quad);
+            let first = (top * stride + left) << 16 | at;
+            if across | down <= 1 {
+                // Whether a small quad crosses into the next bin cannot be predicted, so all that it
+                // might touch are written, and those that it does are kept.
+                let (right, below) = (1 << 16, stride << 16);
+                let second = if across == 1 { right } else { below };
+                self.overlaps[length..length + 4].copy_from_slice(&[
+                    first,
+                    first + second,
+                    first + below,
+                    first + below + right,
+                ]);
+                length += 1 << (across + down);
+            } else {
+                for bin in (0..=down).flat_map(|row| (0..=across).map(move |column| row * stride + column)) {
+                    self.overlaps[length] = first + (bin << 16);
+                    length += 1;
+                }
+            }
+        }
+
+        // Each bin's count, and then its start, sits one place late. Filling moves it to its end,
+        // which is the next bin's start.
+        self.starts.clear();
+        self.starts.resize(pass.bin_count() + 1, 0);
         grow(&mut self.items, count);
-        let (next, items) = (&mut self.starts[1..], &mut self.items[..]);
-        for (at, quad) in quads.iter().enumerate() {
-            let key = self.keys.rounded.get(at).copied().unwrap_or(0);
-            let item = Item(u64::from(key) << 32 | u64::from(Entry::new(run, at).0));
-            touch(quad, self.across, |bin| {
-                items[next[bin] as usize] = item;
-                next[bin] += 1;
-            });
+        let (next, items, overlaps) = (&mut self.starts[1..], &mut self.items[..], &self.overlaps[..count]);
+        overlaps.iter().for_each(|overlap| next[(overlap >> 16) as usize] += 1);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let keys = &self.keys.rounded[..];
+        for overlap in overlaps {
+            let (next, quad) = (&mut next[(overlap >> 16) as usize], (overlap & 0xffff) as usize);
+            let key = keys.get(quad).copied().unwrap_or(0);
+            items[*next as usize] = Item(u64::from(key) << 32 | u64::from(Entry::new(run, quad).0));
+            *next += 1;
         }
     }
 
@@ -95,14 +118,9 @@ impl Bins {
     }
 }
 
+/// The column and row of a quad's first bin, and how many more it touches across and down.
 #[inline(always)]
-fn touch(quad: &Quad, across: usize, mut visit: impl FnMut(usize)) {
-    let [left, top, right, bottom] = quad.bounds.map(usize::from);
-    let [left, top, right, bottom] = [left, top, right - 1, bottom - 1].map(|side| side / BIN);
-    if (left == right) & (top == bottom) {
-        return visit(top * across + left);
-    }
-    for row in top..bottom + 1 {
-        (left..right + 1).for_each(|column| visit(row * across + column));
-    }
+fn span(quad: &Quad) -> [u32; 4] {
+    let bin = |side: usize, less: u32| (u32::from(quad.bounds[side]) - less) / BIN as u32;
+    [bin(0, 0), bin(1, 0), bin(2, 1) - bin(0, 0), bin(3, 1) - bin(1, 0)]
 }

@@ -12,6 +12,8 @@ mod order;
 mod place;
 mod plan;
 mod shape;
+mod turned;
+mod upright;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -65,9 +67,9 @@ impl Preparer {
         work.with_min_len(runs_to_a_task).for_each(|(at, ((run, bins), planned))| {
             if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
                 place::place_run(stage, scene, plan, planned, shortcuts, run, &mut bins.keys);
-                let count = bins.count(&run.quads, list.passes[planned.pass].bins());
+                let count = Bins::count(&run.quads) as u64;
                 if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
-                    bins.fill(at, &run.quads, count as usize);
+                    bins.fill(at, &run.quads, &list.passes[planned.pass], count as usize);
                 }
             }
         });

@@ -15,15 +15,14 @@ fn round(value: f64) -> i32 {
 }
 
 #[inline(always)]
-pub(super) fn snap(pixels: DVec2) -> IVec2 {
-    let steps = pixels * f64::from(PIXEL);
-    IVec2::new(round(steps.x), round(steps.y))
+pub(super) fn snap(pixels: f64) -> i32 {
+    round(pixels * f64::from(PIXEL))
 }
 
 /// The first pixel whose centre is at or past a snapped position.
 #[inline(always)]
-pub(super) fn first_pixel(at: IVec2) -> IVec2 {
-    (at + (PIXEL / 2 - 1)) >> PIXEL.ilog2()
+pub(super) fn first_pixel(at: i32) -> i32 {
+    at.wrapping_add(PIXEL / 2 - 1) >> PIXEL.ilog2()
 }
 
 /// The texels of a frame that a quad may sample.
@@ -46,18 +45,11 @@ impl Window {
 
 /// Adds a quad whose corners are, in its frame, top left, top right, bottom right and bottom left.
 /// Returns false, and adds nothing, if it covers no pixel of a view of `size`.
-#[inline(never)]
-pub(super) fn add(
-    mut quad: Quad,
-    corners: [IVec2; 4],
-    window: &Window,
-    linear: bool,
-    size: IVec2,
-    run: &mut Run,
-) -> bool {
+#[inline(always)]
+pub(super) fn add(mut quad: Quad, corners: [IVec2; 4], window: &Window, size: IVec2, run: &mut Run) -> bool {
     let [p0, p1, p2, p3] = corners;
-    let low = first_pixel(p0.min(p1).min(p2.min(p3))).max(IVec2::ZERO);
-    let high = first_pixel(p0.max(p1).max(p2.max(p3))).min(size);
+    let low = p0.min(p1).min(p2.min(p3)).map(first_pixel).max(IVec2::ZERO);
+    let high = p0.max(p1).max(p2.max(p3)).map(first_pixel).min(size);
     let (across, down) = ((p1 - p0).as_i64vec2(), (p3 - p0).as_i64vec2());
     let area = across.perp_dot(down);
     if area == 0 || low.cmpge(high).any() {
@@ -77,6 +69,7 @@ pub(super) fn add(
         }
     }
 
+    let linear = quad.paint() == Paint::Linear;
     let shift = Shape::shift_for(window.size[0], window.size[1]);
     let texel = f64::from(1 << shift);
     let start = (window.corners[0] - if linear { 0.5 } else { 0.0 }) * texel;
@@ -99,7 +92,6 @@ pub(super) fn add(
 
     quad.bounds = [low.x, low.y, high.x, high.y].map(|side| side as u16);
     quad.texel += window.first[1] * quad.stride as u32 + window.first[0];
-    quad.paint = if linear { Paint::Linear } else { Paint::Nearest } as u8;
     quad.shape = run.shapes.len() as u16;
     if run.shapes.len() == run.shapes.capacity() {
         run.shapes.reserve_exact(run.quads.capacity() - run.shapes.len());

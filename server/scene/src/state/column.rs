@@ -49,6 +49,19 @@ impl Page<'_> {
         [self.float(row), f32::from_bits(self.data[row * self.step + self.second])]
     }
 
+    /// Copies rows from `first` on into two arrays, one for each element.
+    #[inline(always)]
+    pub fn widen_pairs(&self, first: usize, xs: &mut [f64], ys: &mut [f64]) {
+        let outs = xs.iter_mut().zip(ys);
+        if self.step == 2 {
+            for ((x, y), pair) in outs.zip(self.data[2 * first..].as_chunks::<2>().0) {
+                (*x, *y) = (f32::from_bits(pair[0]).into(), f32::from_bits(pair[1]).into());
+            }
+        } else {
+            outs.zip(first..).for_each(|((x, y), row)| [*x, *y] = self.pair(row).map(f64::from));
+        }
+    }
+
     pub fn is_uniform(&self) -> bool {
         self.step == 0
     }

@@ -14,6 +14,8 @@ pub(crate) struct Sheet {
     pub linear: bool,
     pub texture: Arc<Texture>,
     pub frames: Vec<SheetFrame>,
+    /// Whether all frames have the same size and pivot.
+    pub frames_alike: bool,
     /// Empty for a grid.
     pub names: Vec<String>,
 }

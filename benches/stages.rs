@@ -1,0 +1,62 @@
+//! Preparing and compositing by themselves, with no daemon and no transport. `sort_unstable` is the
+//! yardstick for preparing.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use criterion::{BatchSize, Criterion};
+use multiplane_cpu::{Compositor, SimdLevel};
+use multiplane_scene::{DrawList, Preparer};
+use multiplane_workloads::{Kind, SPRITES};
+
+use crate::staged::Staged;
+
+#[path = "../tests/support/staged.rs"]
+mod staged;
+
+fn main() {
+    // As in the daemon, the thread that asks is one of the pool.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global().unwrap();
+    let second = Duration::from_secs(1);
+    let mut criterion = Criterion::default()
+        .sample_size(20)
+        .warm_up_time(second / 4)
+        .measurement_time(second)
+        .configure_from_args();
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    criterion.bench_function("sort_unstable", |bench| {
+        let numbers = || (0..SPRITES).map(|_| rng.u64(..)).collect::<Vec<_>>();
+        bench.iter_batched_ref(numbers, |numbers| numbers.sort_unstable(), BatchSize::PerIteration);
+    });
+    for kind in Kind::ALL {
+        let mut staged = Staged::new(kind, SPRITES);
+        let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
+        // Every frame is a new one, so that the branch predictor cannot learn it.
+        let mut frames = |count: u64, time: &mut dyn FnMut(Duration, &DrawList) -> Duration| {
+            let frame = |_| {
+                staged.advance();
+                let started = Instant::now();
+                preparer.prepare(&staged.stage, 0, &[0], &mut list).unwrap();
+                time(started.elapsed(), &list)
+            };
+            (0..count).map(frame).sum()
+        };
+        criterion.bench_function(&format!("prepare/{}", kind.name()), |bench| {
+            bench.iter_custom(|count| frames(count, &mut |preparing, _| preparing));
+        });
+        for level in SimdLevel::available() {
+            let (mut compositor, mut out) = (Compositor::new(level), Vec::new());
+            let mut composite = |_, list: &DrawList| {
+                out.resize(list.bytes(), 0);
+                let started = Instant::now();
+                compositor.draw(list, black_box(&mut out));
+                started.elapsed()
+            };
+            criterion.bench_function(&format!("composite/{}/{}", kind.name(), level.name()), |bench| {
+                bench.iter_custom(|count| frames(count, &mut composite));
+            });
+        }
+    }
+    criterion.final_summary();
+}

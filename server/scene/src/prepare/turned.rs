@@ -1,0 +1,55 @@
+//! Where a rotated or huge sprite falls on screen.
+
+use glam::{DVec2, IVec2};
+
+use super::camera::{Projection, Turn};
+use super::huge::{self, LONGEST_SIDE};
+use super::shape::{Window, snap};
+use crate::state::SheetFrame;
+
+pub(super) struct Sprite<'a> {
+    pub frame: &'a SheetFrame,
+    /// The pivot from the batch's origin, y down.
+    pub at: DVec2,
+    /// With the flips in its signs.
+    pub scale: DVec2,
+    pub rotation: f32,
+    pub linear: bool,
+}
+
+impl Sprite<'_> {
+    /// Its snapped corners and the texels between them, unless it is out of view. `origin` is its
+    /// batch's, on screen.
+    #[inline(always)]
+    pub fn project(
+        &self,
+        projection: &Projection,
+        origin: DVec2,
+        cull_early: bool,
+    ) -> Option<([IVec2; 4], Window)> {
+        let (from, to) = (self.frame.corners[0] * self.scale, self.frame.corners[1] * self.scale);
+        let in_view = |low: DVec2, high: DVec2| (high.cmpgt(DVec2::ZERO) & low.cmplt(projection.size)).all();
+        let pivot = projection.pixels(self.at) + origin;
+        // A circle about the pivot spares most unseen sprites their sine and cosine.
+        let reach = from.abs().max(to.abs()).element_sum() * projection.zoom;
+        if cull_early && !in_view(pivot - reach, pivot + reach) {
+            return None;
+        }
+        let (sin, cos) = libm::sincosf(self.rotation);
+        let turn = Turn(DVec2::new(cos.into(), sin.into()));
+        let snapped = |corner: DVec2| IVec2::new(snap(corner.x), snap(corner.y));
+        if ((to - from).abs() * projection.zoom).cmpgt(DVec2::splat(LONGEST_SIDE)).any() {
+            let (across, scale) = (projection.turn.of(turn.0), self.scale * projection.zoom);
+            let (corners, window) =
+                huge::clip(self.frame, pivot, across, scale, projection.size, self.linear)?;
+            return Some((corners.map(snapped), window));
+        }
+        let corner = |x, y| projection.pixels(self.at + turn.of(DVec2::new(x, y))) + origin;
+        let (a, b, c, d) =
+            (corner(from.x, from.y), corner(to.x, from.y), corner(to.x, to.y), corner(from.x, to.y));
+        let (low, high) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+        // Only a position so large that rounding swamps the sprite's size can fail the second test.
+        let drawn = in_view(low, high) && (high - low).cmple(DVec2::splat(1.5 * LONGEST_SIDE)).all();
+        drawn.then(|| ([snapped(a), snapped(b), snapped(c), snapped(d)], Window::whole(&self.frame.region)))
+    }
+}

@@ -1,0 +1,88 @@
+//! Where unrotated sprites fall on screen. The two axes are alike and independent, so this works on
+//! one axis of a block of rows, in a loop with no branches that the compiler vectorises.
+
+use super::huge::LONGEST_SIDE;
+use super::shape::{PIXEL, first_pixel, snap};
+
+/// Rows in a block.
+pub(super) const BLOCK: usize = 64;
+
+// What a row is along one axis. Its class is the two axes' bits together.
+/// It is out of view.
+pub(super) const UNSEEN: i32 = 1;
+/// It is too large to snap.
+pub(super) const HUGE: i32 = 2;
+/// Its texels are not exactly pixels.
+pub(super) const STRETCHED: i32 = 4;
+/// It runs backwards.
+pub(super) const FLIPPED: i32 = 8;
+
+/// How one axis of the world maps to the screen.
+#[derive(Clone, Copy)]
+pub(super) struct Mapping {
+    pub zoom: f64,
+    pub origin: f64,
+    pub size: i32,
+    pub snap: bool,
+    pub linear: bool,
+}
+
+pub(super) struct Axis {
+    /// In: the pivot in the world, the frame's two ends from it, and its length in texels.
+    pub at: [f64; BLOCK],
+    pub ends: [[f64; BLOCK]; 2],
+    pub texels: [i32; BLOCK],
+    /// Out: the class, and the two ends snapped.
+    pub class: [i32; BLOCK],
+    pub snapped: [[i32; BLOCK]; 2],
+    /// Out, for a copy: the pixels that it covers, and the texel at the first of them.
+    pub pixels: [[i32; BLOCK]; 2],
+    pub first_texel: [i32; BLOCK],
+}
+
+impl Axis {
+    pub const ZERO: Axis = Axis {
+        at: [0.0; BLOCK],
+        ends: [[0.0; BLOCK]; 2],
+        texels: [0; BLOCK],
+        class: [0; BLOCK],
+        snapped: [[0; BLOCK]; 2],
+        pixels: [[0; BLOCK]; 2],
+        first_texel: [0; BLOCK],
+    };
+
+    /// The numbers of a row that is unseen or huge mean nothing, so they may wrap.
+    #[inline(always)]
+    pub fn project(
+        &mut self,
+        rows: usize,
+        Mapping { zoom, origin, size, snap: whole_pixels, linear }: Mapping,
+    ) {
+        let off_grid = if linear { PIXEL - 1 } else { 0 };
+        for row in 0..rows.next_multiple_of(16).min(BLOCK) {
+            let from = (self.at[row] + self.ends[0][row]) * zoom + origin;
+            let to = (self.at[row] + self.ends[1][row]) * zoom + origin;
+            // This is false for NaN, which a camera at the far end of f64 can give.
+            let in_view = ((from > 0.0) | (to > 0.0)) & ((from < f64::from(size)) | (to < f64::from(size)));
+            let huge = (to - from).abs() > LONGEST_SIDE;
+
+            let (mut from, mut to) = (snap(from), snap(to));
+            if whole_pixels {
+                (from, to) = (first_pixel(from).wrapping_mul(PIXEL), first_pixel(to).wrapping_mul(PIXEL));
+            }
+            let texels = self.texels[row];
+            let stretched = (to.wrapping_sub(from).wrapping_abs() != texels * PIXEL) | (from & off_grid != 0);
+            let first = first_pixel(from.min(to));
+            let (low, high) = (first.max(0), first_pixel(from.max(to)).min(size));
+            let unseen = !in_view | (!huge & (low >= high));
+
+            self.class[row] = (i32::from(unseen) * UNSEEN)
+                | (i32::from(huge) * HUGE)
+                | (i32::from(stretched) * STRETCHED)
+                | (i32::from(to < from) * FLIPPED);
+            (self.snapped[0][row], self.snapped[1][row]) = (from, to);
+            (self.pixels[0][row], self.pixels[1][row]) = (low, high);
+            self.first_texel[row] = if to < from { texels - 1 - (low - first) } else { low - first };
+        }
+    }
+}

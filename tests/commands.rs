@@ -1,0 +1,168 @@
+//! `demo`, `load` and `doctor`.
+
+use std::collections::HashSet;
+use std::process::Command;
+
+use image::ImageFormat;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::daemon::Daemon;
+use crate::support::studio::shared_address;
+use crate::support::{BINARY, art, eventually};
+
+/// Returns the exit code, standard output and standard error.
+fn run(folder: &TempDir, line: &str) -> (i32, String, String) {
+    let mut command = Command::new(BINARY);
+    let output = command
+        .args(line.split(' '))
+        .current_dir(folder)
+        .env("XDG_RUNTIME_DIR", folder.path())
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn load(options: &str) -> Value {
+    let (code, out, errors) = run(&TempDir::new().unwrap(), &format!("load --json {options}"));
+    assert_eq!(code, 0, "{errors}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn the_demo_saves_a_picture_and_prints_its_rate() {
+    let folder = TempDir::new().unwrap();
+    let (code, out, errors) = run(&folder, "demo --frames 3");
+    assert_eq!((code, errors.as_str()), (0, ""));
+    assert!(out.contains("demo.png") && out.contains("a second"), "{out}");
+    let picture = image::open(folder.path().join("demo.png")).unwrap().into_rgba8();
+    assert_eq!(picture.dimensions(), (1920, 1080));
+    assert!(picture.pixels().collect::<HashSet<_>>().len() > 10_000);
+}
+
+#[test]
+fn the_demo_draws_the_users_own_art() {
+    let folder = TempDir::new().unwrap();
+    let colors = [[250, 3, 251, 255], [2, 249, 5, 255]];
+    let sheet = art::encode(art::paint(32, 16, |x, _| colors[x as usize / 16]), ImageFormat::Png);
+    std::fs::write(folder.path().join("art.png"), sheet).unwrap();
+    assert_eq!(run(&folder, "demo --frames 2 --sheet art.png --cell 16x16 --out own.png").0, 0);
+    let picture = image::open(folder.path().join("own.png")).unwrap().into_rgba8();
+    for color in colors {
+        assert!(picture.pixels().filter(|pixel| pixel.0 == color).count() > 10_000);
+    }
+    std::fs::write(folder.path().join("notes.png"), "not a picture").unwrap();
+    for (options, cause) in [
+        ("--sheet absent.png", "absent.png"),
+        ("--sheet notes.png", "not a PNG"),
+        ("--sheet art.png --cell 64x64", "64x64"),
+        ("--sheet art.png --cell 0x4", "16x16"),
+        ("--out absent/a.png", "no folder"),
+    ] {
+        let (code, _, errors) = run(&folder, &format!("demo --frames 1 {options}"));
+        assert!(code != 0 && errors.contains(cause), "{options}: {errors}");
+    }
+}
+
+#[test]
+fn load_draws_each_scene_alike_on_both_back_ends() {
+    let mut hashes = HashSet::new();
+    for scene in ["flat", "spin", "haze"] {
+        let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+            let summary =
+                load(&format!("--scene {scene} --sprites 3000 --warmup 0 --frames 2 --backend {backend}"));
+            let adapter = summary["adapter"].as_str().unwrap();
+            assert!(adapter.starts_with(backend) && !adapter.contains("drawn on"), "{adapter}");
+            for stage in ["round_trip_ms", "prepare_ms", "cull_ms", "composite_ms"] {
+                assert!(
+                    summary[stage]["p50"].as_f64() > Some(0.0)
+                        && summary[stage]["p99"].as_f64() <= summary[stage]["max"].as_f64()
+                );
+            }
+            assert!(summary["fps"].as_f64() > Some(0.0) && summary["frames"] == 2);
+            summary["hash"].to_string()
+        });
+        assert_eq!(cpu, gpu, "{scene}");
+        assert!(hashes.insert(cpu));
+    }
+}
+
+#[test]
+fn every_way_to_load_ends_on_the_same_picture() {
+    let scene = format!("--scene flat --sprites 500 --connect {}", shared_address());
+    let plain = load(&format!("{scene} --warmup 0 --frames 30"));
+    for (options, clients) in [
+        ("--in-flight 4", 1),
+        ("--clients 3", 3),
+        ("--delivery latest", 1),
+        ("--rate 500 --delivery latest --clients 2", 2),
+    ] {
+        let summary = load(&format!("{scene} --warmup 5 --frames 25 {options}"));
+        assert_eq!(summary["hash"], plain["hash"], "{options}");
+        assert_eq!(
+            summary["frames"].as_u64().unwrap() + summary["skipped"].as_u64().unwrap(),
+            25 * clients,
+            "{options}"
+        );
+    }
+    assert!(load(&format!("{scene} --duration 300ms"))["seconds"].as_f64() >= Some(0.3));
+    assert!(load(&format!("{scene} --rate 20 --frames 7"))["seconds"].as_f64() >= Some(0.3));
+}
+
+#[test]
+fn at_a_fixed_rate_falling_behind_counts_as_latency() {
+    // All the frames are due at once, so the last has waited for the whole run.
+    let summary = load("--scene flat --backend cpu --rate 1000000 --frames 40");
+    assert!(summary["round_trip_ms"]["max"].as_f64().unwrap() > 900.0 * summary["seconds"].as_f64().unwrap());
+}
+
+#[test]
+fn thresholds_set_the_exit_code() {
+    let folder = TempDir::new().unwrap();
+    let with = |threshold: &str| {
+        run(
+            &folder,
+            &format!(
+                "load --scene flat --sprites 9 --frames 3 --threshold errors==0 --threshold {threshold}"
+            ),
+        )
+    };
+    let (code, table, _) = with("frames>=3");
+    assert!(
+        code == 0
+            && ["round trip", "composite", "p99", "max", "0 skipped", "0 errors"]
+                .iter()
+                .all(|word| table.contains(word))
+    );
+    let (code, _, errors) = with("round_trip_ms.p99<0");
+    assert!(code == 99 && errors.contains("round_trip_ms.p99 < 0"), "{errors}");
+    let (code, table, errors) = with("speed<1");
+    assert!(code == 1 && table.is_empty() && errors.contains("\"speed\""), "{errors}");
+}
+
+#[test]
+fn load_reports_a_daemon_that_stops_under_it() {
+    let (folder, mut daemon) = (TempDir::new().unwrap(), Daemon::start(&["--backend=cpu"]));
+    let line = format!("load --scene flat --warmup 0 --duration 60s --connect {}", daemon.address());
+    let (idle, load) = (daemon.resident_megabytes(), std::thread::spawn(move || run(&folder, &line)));
+    eventually("frames are being drawn", || daemon.resident_megabytes() > idle + 10);
+    daemon.stop(rustix::process::Signal::TERM);
+    let (code, table, errors) = load.join().unwrap();
+    assert!(
+        code == 1 && table.contains("1 errors") && errors.contains("session has ended"),
+        "{table}{errors}"
+    );
+}
+
+#[test]
+fn doctor_lists_what_can_draw() {
+    let (code, out, _) = run(&TempDir::new().unwrap(), "doctor");
+    assert_eq!(code, 0);
+    for topic in ["SIMD", "adapter", "ffmpeg", "none at unix:", "drew a test sprite correctly"] {
+        assert!(out.contains(topic), "{out}");
+    }
+}

@@ -1,0 +1,21 @@
+pub mod art;
+pub mod daemon;
+pub mod painter;
+pub mod random;
+pub mod raw;
+pub mod staged;
+pub mod studio;
+
+use std::time::{Duration, Instant};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_multiplane");
+
+/// Waits for something that must happen. The limit is only there so that a failure ends.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened that {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

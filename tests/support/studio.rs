@@ -1,0 +1,128 @@
+//! A session with a scene, on one of two daemons that all tests share.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use image::RgbaImage;
+use multiplane_client::*;
+
+use super::BINARY;
+
+static CPU: LazyLock<Server> = LazyLock::new(|| launch(Backend::Cpu));
+static GPU: LazyLock<Server> = LazyLock::new(|| launch(Backend::Gpu));
+
+pub fn launch(backend: Backend) -> Server {
+    Server::launch(Launch { backend: Some(backend), program: Some(BINARY.into()), ..Launch::default() })
+        .wait()
+        .unwrap()
+}
+
+pub fn shared_address() -> Address {
+    CPU.address().clone()
+}
+
+pub struct Studio {
+    pub server: Server,
+    pub scene: Scene,
+    shots: RefCell<Vec<Image>>,
+}
+
+/// Runs a test on both compositors, and checks that every image had the same bytes on both.
+pub fn on_both(test: impl Fn(&Studio)) {
+    let [cpu, gpu] = [CPU.address(), GPU.address()].map(|address| {
+        let studio = Studio::on(Server::connect(address.clone()).wait().unwrap());
+        test(&studio);
+        studio.shots.into_inner()
+    });
+    assert!(!cpu.is_empty() && cpu.len() == gpu.len());
+    for (number, (cpu, gpu)) in cpu.iter().zip(&gpu).enumerate() {
+        assert_same_bytes(&cpu.data, &gpu.data, &format!("image {number} on the CPU and the GPU"));
+    }
+}
+
+/// As `assert_eq`, without printing megabytes.
+#[track_caller]
+pub fn assert_same_bytes(a: &[u8], b: &[u8], what: &str) {
+    assert_eq!(a.len(), b.len(), "the lengths of {what} differ");
+    if let Some(at) = a.iter().zip(b).position(|(a, b)| a != b) {
+        panic!("{what} first differ at byte {at}: {} and {}", a[at], b[at]);
+    }
+}
+
+impl Studio {
+    pub fn on(server: Server) -> Studio {
+        Studio { scene: server.scene().wait().unwrap(), server, shots: RefCell::default() }
+    }
+
+    pub fn on_cpu() -> Studio {
+        Studio::on(Server::connect(shared_address()).wait().unwrap())
+    }
+
+    pub fn sheet(&self, options: SheetOptions) -> Sheet {
+        self.server.sheet(options).wait().unwrap()
+    }
+
+    pub fn view(&self, options: impl Into<ViewOptions>) -> View {
+        self.scene.view(options).wait().unwrap()
+    }
+
+    pub fn view_on(&self, width: u32, height: u32, background: [u8; 4]) -> View {
+        self.view(ViewOptions::new().size(width, height).background(background))
+    }
+
+    pub fn batch(&self, sheet: &Sheet, options: BatchOptions) -> Sprites {
+        self.scene.sprites(sheet, options).wait().unwrap()
+    }
+
+    /// A batch with a sheet of its own.
+    pub fn sprites(&self, sheet: SheetOptions) -> Sprites {
+        self.batch(&self.sheet(sheet), BatchOptions::new())
+    }
+
+    /// Draws views, and checks that the compositor under test really drew them.
+    pub fn images(&self, views: &[&View]) -> Vec<Image> {
+        let rendered = self.scene.render(views).wait().unwrap();
+        assert_eq!(rendered.stats.backend(), self.server.info().backend());
+        self.shots.borrow_mut().extend(rendered.images.iter().cloned());
+        rendered.images
+    }
+
+    pub fn shot(&self, view: &View) -> Shot {
+        let image = self.images(&[view]).remove(0);
+        Shot(RgbaImage::from_raw(image.width, image.height, image.data.to_vec()).unwrap())
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Shot(pub RgbaImage);
+
+impl Shot {
+    pub fn at(&self, x: u32, y: u32) -> [u8; 4] {
+        self.0.get_pixel(x, y).0
+    }
+
+    pub fn count(&self, color: [u8; 4]) -> usize {
+        self.0.pixels().filter(|pixel| pixel.0 == color).count()
+    }
+
+    /// Left, top, right and bottom of the pixels of a colour.
+    pub fn bounds(&self, color: [u8; 4]) -> Option<[u32; 4]> {
+        let pixels = self.0.enumerate_pixels().filter(|(_, _, pixel)| pixel.0 == color);
+        pixels
+            .map(|(x, y, _)| [x, y, x + 1, y + 1])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+    }
+
+    #[track_caller]
+    pub fn assert_each(&self, mut expected: impl FnMut(u32, u32) -> [u8; 4]) {
+        for (x, y, pixel) in self.0.enumerate_pixels() {
+            assert_eq!(pixel.0, expected(x, y), "at ({x}, {y})");
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_same(&self, other: &Shot) {
+        assert_eq!(self.0.dimensions(), other.0.dimensions());
+        self.assert_each(|x, y| other.at(x, y));
+    }
+}
