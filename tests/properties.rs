@@ -101,5 +101,5 @@ fn the_bytes_are_the_same_on_every_machine() {
     seeds(20).for_each(|(seed, rows)| {
         hash.update(&composite(&prepare(seed, rows, true), SimdLevel::best(), true))
     });
-    assert_eq!(format!("{:016x}", hash.digest()), "PINNED");
+    assert_eq!(format!("{:016x}", hash.digest()), "a20921d8de6cfff7");
 }

@@ -10,7 +10,7 @@ use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 /// The largest HTTP/2 frame. The default of 16 KiB costs a system call for each.
 pub const HTTP2_FRAME_BYTES: u32 = 1 << 20;
 /// The HTTP/2 window of a stream.
-pub const STREAM_WINDOW_BYTES: u32 = 4 << 20;
+pub const STREAM_WINDOW_BYTES: u32 = 2 << 20;
 /// The HTTP/2 window of a connection: far above a stream's, so that paused streams cannot fill it.
 pub const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// The socket's send buffer. The default holds less than one piece of a payload.

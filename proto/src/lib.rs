@@ -8,6 +8,8 @@ mod error;
 #[cfg(feature = "grpc")]
 pub mod grpc;
 pub mod limits;
+#[cfg(feature = "grpc")]
+pub mod payloads;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {

@@ -31,6 +31,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    quiet_mesa();
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(&args),
         Command::Demo(args) => demo::run(&args).map(|()| ExitCode::SUCCESS),
@@ -41,4 +42,14 @@ fn main() -> ExitCode {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// On a machine with no session, Mesa's layer for choosing among desktop GPUs looks for a Wayland
+/// display and prints errors that are none.
+#[allow(unsafe_code, reason = "sets an environment variable")]
+fn quiet_mesa() {
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT"].iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: the process has no other thread yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }

@@ -1,14 +1,15 @@
 //! The gRPC transport: one stream, driven by a thread of its own.
 
 use std::error::Error as _;
-use std::io;
-use std::sync::{Arc, Mutex};
+use std::io::{self, Write};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use hyper_util::rt::TokioIo;
 use multiplane_proto::grpc::{
     CONNECTION_WINDOW_BYTES, HTTP2_FRAME_BYTES, SEND_BUFFER_BYTES, STREAM_WINDOW_BYTES,
 };
+use multiplane_proto::payloads::PayloadPool;
 use multiplane_proto::render_service_client::RenderServiceClient;
 use multiplane_proto::{Address, Frame, HandshakeRequest, HandshakeResponse, StreamRequest, StreamResponse};
 use tokio::net::UnixStream;
@@ -20,9 +21,6 @@ use tonic::{Status, Streaming};
 
 use crate::Error;
 use crate::mailbox::Mailbox;
-
-/// Payload buffers that are kept to be used again, since fresh memory costs more than filling it.
-const SPARE_BUFFERS: usize = 2;
 
 /// A frame, and who to tell once the connection has taken it.
 type Outgoing = (Frame, Option<oneshot::Sender<()>>);
@@ -108,28 +106,28 @@ async fn dial(address: &Address) -> io::Result<UnixStream> {
 }
 
 async fn receive(mut responses: Streaming<StreamResponse>, mailbox: &Mailbox) -> Result<(), Status> {
-    let spare = Arc::new(Mutex::new(Vec::new()));
-    while let Some(StreamResponse { outcome, data }) = responses.message().await? {
+    let pool = PayloadPool::default();
+    while let Some(StreamResponse { outcome, mut data }) = responses.message().await? {
         let outcome = outcome.ok_or_else(|| Status::internal("the daemon sent pixels with no outcome"))?;
         let length = outcome.payload_bytes as usize;
         if data.len() >= length {
             mailbox.deliver(outcome, data);
             continue;
         }
-        let mut bytes: Vec<u8> = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
-        bytes.clear();
-        bytes.reserve_exact(length);
-        bytes.shrink_to(2 * length);
-        bytes.extend_from_slice(&data);
-        drop(data);
-        while bytes.len() < length {
-            let piece = responses
+        let mut payload = pool.take(length)?;
+        let mut rest = &mut payload[..];
+        loop {
+            rest.write_all(&std::mem::take(&mut data))?;
+            if rest.is_empty() {
+                break;
+            }
+            data = responses
                 .message()
                 .await?
-                .ok_or_else(|| Status::internal("the daemon sent half an image"))?;
-            bytes.extend_from_slice(&piece.data);
+                .ok_or_else(|| Status::internal("the daemon sent half an image"))?
+                .data;
         }
-        mailbox.deliver(outcome, Bytes::from_owner(Payload { bytes, spare: Arc::clone(&spare) }));
+        mailbox.deliver(outcome, Bytes::from_owner(payload));
     }
     Ok(())
 }
@@ -138,24 +136,5 @@ fn describe(status: &Status) -> String {
     match status.source() {
         Some(_) => "the connection to the daemon was lost".into(),
         None => status.message().into(),
-    }
-}
-
-struct Payload {
-    bytes: Vec<u8>,
-    spare: Arc<Mutex<Vec<Vec<u8>>>>,
-}
-
-impl AsRef<[u8]> for Payload {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
-
-impl Drop for Payload {
-    fn drop(&mut self) {
-        if let Some(mut spare) = self.spare.lock().ok().filter(|spare| spare.len() < SPARE_BUFFERS) {
-            spare.push(std::mem::take(&mut self.bytes));
-        }
     }
 }

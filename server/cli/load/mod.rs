@@ -100,7 +100,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let progress = options::progress(length);
     let tallies = in_parallel(clients, |client| client.measure(&progress))?;
     progress.finish_and_clear();
-    let tally = tallies.into_iter().fold(Tally::new(), Tally::merge);
+    let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_else(Tally::new);
 
     let summary = report::json(args, first.info(), &tally);
     println!("{}", if args.json { summary.to_string() } else { report::table(&summary) });

@@ -4,7 +4,7 @@
 
 use fearless_simd::Simd;
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Entry, Paint};
+use multiplane_scene::draw::{Entry, Paint, Quad};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
@@ -18,8 +18,8 @@ const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
 /// still skip what these hide, but hide nothing themselves.
 const PATCHES: usize = 64 * QUAD_PATCHES;
 const QUADS: usize = 16_384;
-/// How many of a bin's quads are prefetched. Many more would push the first out of the cache.
-const PREFETCHED: usize = 4096;
+/// How many quads ahead of the survey they are prefetched. In most bins that is all of them.
+const PREFETCHED: usize = 1024;
 /// How many quads ahead of the survey their shapes are prefetched.
 const AHEAD: usize = 8;
 
@@ -53,6 +53,7 @@ impl Painter {
         let (mut surveyed, mut used, mut back) = (entries.len(), 0, 0);
         while shortcuts && surveyed > 0 && used < PATCHES && self.counts.len() < QUADS {
             surveyed -= 1;
+            prefetch(simd, list.quad(entries[surveyed.saturating_sub(PREFETCHED)]));
             if walk.has_shape(entries[surveyed]) {
                 walk.prefetch_shape(entries[surveyed.saturating_sub(AHEAD)]);
                 let count = walk.survey(entries[surveyed], &mut hidden, true, &mut self.patches[used..]);
@@ -67,11 +68,18 @@ impl Painter {
 
         let ahead = used;
         for (at, &entry) in entries.iter().enumerate().skip(back) {
+            let later = |by: usize| entries[(at + by).min(entries.len() - 1)];
+            if entries.len() > PREFETCHED {
+                // In so deep a pile, what the survey read has left the cache again.
+                prefetch(simd, list.quad(later(4 * AHEAD)));
+                walk.prefetch_shape(later(AHEAD));
+            }
             bin.prefetch_output(simd, entries.len() - 1 - at);
             if !walk.has_shape(entry) {
-                let quad = list.quad(entry);
-                let texels = &list.textures[usize::from(quad.texture)].texels;
-                copy::draw(simd, &mut self.canvas, quad, texels, Overlap::new(quad, bin.bounds));
+                let (quad, next) = (list.quad(entry), list.quad(later(1)));
+                let texels = |quad: &Quad| &list.textures[usize::from(quad.texture)].texels;
+                let (overlap, next) = (Overlap::new(quad, bin.bounds), &texels(next)[next.texel as usize..]);
+                copy::draw(simd, &mut self.canvas, quad, texels(quad), overlap, next);
                 continue;
             }
             let patches = if at < surveyed {

@@ -6,6 +6,7 @@ use multiplane_scene::draw::{Blend, Paint, Quad};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
+use crate::fetch::prefetch;
 
 /// Read from `LANES - n` on, it keeps the first n lanes.
 static KEEP: [u32; 2 * LANES] = *[[u32::MAX; LANES], [0; LANES]].as_flattened().first_chunk().unwrap();
@@ -31,14 +32,22 @@ impl Overlap {
     }
 }
 
+/// `next` is the texels of the quad after this one, which are prefetched a line for each row.
 #[inline(always)]
-pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, quad: &Quad, texels: &[u32], overlap: Overlap) {
+pub(crate) fn draw<S: Simd>(
+    simd: S,
+    canvas: &mut Canvas,
+    quad: &Quad,
+    texels: &[u32],
+    overlap: Overlap,
+    next: &[u32],
+) {
     let plain = quad.blend() == Blend::Normal && quad.tint == [u16::MAX; 4];
     match (plain, quad.paint() == Paint::MirroredCopy) {
-        (true, false) => columns::<S, true, false>(simd, canvas, quad, texels, overlap),
-        (true, true) => columns::<S, true, true>(simd, canvas, quad, texels, overlap),
-        (false, false) => columns::<S, false, false>(simd, canvas, quad, texels, overlap),
-        (false, true) => columns::<S, false, true>(simd, canvas, quad, texels, overlap),
+        (true, false) => columns::<S, true, false>(simd, canvas, quad, texels, overlap, next),
+        (true, true) => columns::<S, true, true>(simd, canvas, quad, texels, overlap, next),
+        (false, false) => columns::<S, false, false>(simd, canvas, quad, texels, overlap, next),
+        (false, true) => columns::<S, false, true>(simd, canvas, quad, texels, overlap, next),
     }
 }
 
@@ -49,10 +58,11 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
     quad: &Quad,
     texels: &[u32],
     Overlap { bounds: [left, top, right, bottom], offset }: Overlap,
+    next: &[u32],
 ) {
     let (tint, blend, stride) = (Color::splat(simd, quad.tint), quad.blend(), isize::from(quad.stride));
     let first_row = quad.texel as isize + (offset[1] as isize + top as isize) * stride;
-    let mut x = left;
+    let (mut x, mut next) = (left, next.as_ptr());
     while x < right {
         let keep = u32x16::from_slice(simd, &KEEP[LANES - (right - x).min(LANES)..][..LANES]);
         let along = offset[0] as isize + x as isize;
@@ -60,6 +70,8 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
         for row in &mut canvas.rows[top..bottom] {
             let read = u32x16::from_slice(simd, &texels[at..][..LANES]);
             let read = keep & if MIRRORED { read.reverse() } else { read };
+            prefetch(simd, next);
+            next = next.wrapping_add(LANES);
             let below = row.load(simd, x);
             let color = match PLAIN {
                 true => Color::texels_over(read, below),

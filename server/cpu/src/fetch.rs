@@ -7,10 +7,10 @@ use fearless_simd::{u32x8, u32x16};
 /// Starts to bring a value's first cache line in. What another thread wrote, or the last frame, is
 /// over a hundred nanoseconds away, which is longer than a small quad takes to draw.
 #[inline(always)]
-pub(crate) fn prefetch<S: Simd, T>(simd: S, value: &T) {
+pub(crate) fn prefetch<S: Simd, T>(simd: S, value: *const T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(level) = simd.level().as_sse2() {
-        x86::prefetch(level, std::ptr::from_ref(value).cast());
+        x86::prefetch(level, value.cast());
     }
     _ = (simd, value);
 }

@@ -1,11 +1,12 @@
 //! Outcomes on their way from the render thread to a gRPC call.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use multiplane_proto::Outcome;
+use multiplane_proto::payloads::{Payload, PayloadPool};
 use prost::Message;
 use tokio::sync::mpsc;
 use tonic::Status;
@@ -34,9 +35,9 @@ pub(super) struct Replies {
 pub(super) fn open_session(sessions: &Sessions) -> Result<(Inlet, Replies), Status> {
     let (sender, channel) = mpsc::unbounded_channel();
     let bell = sessions.bell.clone();
-    let backlog =
-        Backlog { bytes: 0.into(), outcomes: 0.into(), spare: Mutex::default(), bell: bell.clone() };
-    let outlet = GrpcOutlet { sender, backlog: Arc::new(backlog), payload: Vec::new() };
+    let backlog = Backlog { bytes: 0.into(), outcomes: 0.into(), bell: bell.clone() };
+    let outlet =
+        GrpcOutlet { sender, backlog: Arc::new(backlog), pool: PayloadPool::default(), payload: None };
     let inlet = sessions
         .open(Box::new(outlet))
         .ok_or_else(|| Status::unavailable("the daemon cannot open a session now"))?;
@@ -60,15 +61,14 @@ impl Drop for Replies {
 struct Backlog {
     bytes: AtomicUsize,
     outcomes: AtomicUsize,
-    /// A payload to use again. Fresh memory from the kernel costs more than drawing into it.
-    spare: Mutex<Vec<u8>>,
     bell: Bell,
 }
 
 struct GrpcOutlet {
     sender: mpsc::UnboundedSender<Reply>,
     backlog: Arc<Backlog>,
-    payload: Vec<u8>,
+    pool: PayloadPool,
+    payload: Option<Payload>,
 }
 
 impl Outlet for GrpcOutlet {
@@ -88,46 +88,36 @@ impl Outlet for GrpcOutlet {
     }
 
     fn payload(&mut self, bytes: usize) -> io::Result<&mut [u8]> {
-        if self.payload.is_empty() {
-            self.payload =
-                self.backlog.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
-        }
-        if self.payload.len() < bytes || self.payload.len() > bytes.max(BACKLOG_BYTES) * 4 {
-            self.payload = vec![0; bytes];
-        }
-        Ok(&mut self.payload[..bytes])
+        let payload = self.payload.take().map_or_else(|| self.pool.take(bytes), Ok)?;
+        Ok(self.payload.insert(payload))
     }
 
     fn send(&mut self, outcome: Outcome) {
-        let length = outcome.payload_bytes as usize;
-        let buffer = if length > 0 { std::mem::take(&mut self.payload) } else { Vec::new() };
-        let charge = buffer.len() + outcome.encoded_len();
+        let payload = self.payload.take_if(|_| outcome.payload_bytes > 0);
+        let charge = outcome.payload_bytes as usize + outcome.encoded_len();
         self.backlog.bytes.fetch_add(charge, Ordering::AcqRel);
         self.backlog.outcomes.fetch_add(1, Ordering::AcqRel);
-        let payload =
-            Bytes::from_owner(Unsent { buffer, length, charge, backlog: Arc::clone(&self.backlog) });
+        let payload = Bytes::from_owner(Unsent { payload, charge, backlog: Arc::clone(&self.backlog) });
         _ = self.sender.send(Reply { outcome, payload });
     }
 }
 
 struct Unsent {
-    buffer: Vec<u8>,
-    length: usize,
+    payload: Option<Payload>,
     charge: usize,
     backlog: Arc<Backlog>,
 }
 
 impl AsRef<[u8]> for Unsent {
     fn as_ref(&self) -> &[u8] {
-        &self.buffer[..self.length]
+        self.payload.as_deref().unwrap_or_default()
     }
 }
 
 impl Drop for Unsent {
     fn drop(&mut self) {
-        if let (Ok(mut spare), false) = (self.backlog.spare.lock(), self.buffer.is_empty()) {
-            std::mem::swap(&mut *spare, &mut self.buffer);
-        }
+        // Back to the pool first, so that the frame that this lets in finds it there.
+        self.payload = None;
         self.backlog.bytes.fetch_sub(self.charge, Ordering::AcqRel);
         self.backlog.outcomes.fetch_sub(1, Ordering::AcqRel);
         self.backlog.bell.ring();

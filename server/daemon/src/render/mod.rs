@@ -41,7 +41,7 @@ impl Bell {
 /// Opens sessions.
 #[derive(Clone)]
 pub(crate) struct Sessions {
-    arrivals: Sender<Session>,
+    arrivals: Sender<Box<Session>>,
     pub bell: Bell,
 }
 
@@ -49,7 +49,7 @@ impl Sessions {
     /// Fails if the daemon is stopping or swamped.
     pub fn open(&self, outlet: Box<dyn Outlet>) -> Option<Inlet> {
         let (inlet, requests) = Inlet::new(self.bell.clone());
-        self.arrivals.try_send(Session::new(requests, outlet)).ok()?;
+        self.arrivals.try_send(Box::new(Session::new(requests, outlet))).ok()?;
         self.bell.ring();
         Some(inlet)
     }
@@ -90,7 +90,7 @@ impl RenderThread {
     }
 }
 
-fn run(mut tools: Tools, arrivals: &Receiver<Session>, rings: &Receiver<()>, stopping: &AtomicBool) {
+fn run(mut tools: Tools, arrivals: &Receiver<Box<Session>>, rings: &Receiver<()>, stopping: &AtomicBool) {
     let mut sessions = Vec::new();
     while !stopping.load(Ordering::Acquire) {
         sessions.extend(arrivals.try_iter());

@@ -1,5 +1,7 @@
 //! Sorting one run's quads into bins, by counting.
 
+use std::ops::Range;
+
 use super::grow;
 use super::plan::{Order, PlannedRun};
 use crate::draw::{BIN, Entry, Pass, Quad};
@@ -113,8 +115,8 @@ impl Bins {
 
     /// In declaration order.
     #[inline]
-    pub fn items(&self, bin: usize) -> &[Item] {
-        &self.items[self.starts[bin] as usize..self.starts[bin + 1] as usize]
+    pub fn items(&self, bins: Range<usize>) -> &[Item] {
+        &self.items[self.starts[bins.start] as usize..self.starts[bins.end] as usize]
     }
 }
 

@@ -33,7 +33,8 @@ impl Sorter {
         let mut total = 0;
         for (pass, planned) in list.passes.iter().zip(&plan.passes) {
             for bin in 0..pass.bin_count() {
-                total += runs[planned.runs.clone()].iter().map(|run| run.items(bin).len()).sum::<usize>();
+                total +=
+                    runs[planned.runs.clone()].iter().map(|run| run.items(bin..bin + 1).len()).sum::<usize>();
                 list.bin_starts.push(total as u32);
             }
         }
@@ -56,15 +57,19 @@ impl Source<'_> {
             );
             return;
         }
+        if entries.is_empty() {
+            return;
+        }
+        self.warm(bins.clone());
         for bin in bins.filter(|&bin| self.starts[bin] < self.starts[bin + 1]) {
-            let pass = self.passes.partition_point(|pass| pass.first_bin <= bin) - 1;
+            let pass = self.pass_of(bin);
             let bin = bin - self.passes[pass].first_bin;
             let planned = self.plan.passes[pass].runs.clone();
             let mut runs = &self.runs[planned.clone()];
             for layer in self.plan.runs[planned].chunk_by(|a, b| a.layer == b.layer) {
                 let mut count = 0;
                 for run in runs.split_off(..layer.len()).unwrap_or_default() {
-                    let items = run.items(bin);
+                    let items = run.items(bin..bin + 1);
                     scratch[count..count + items.len()].copy_from_slice(items);
                     count += items.len();
                 }
@@ -77,6 +82,21 @@ impl Source<'_> {
                 out.iter_mut().zip(items).for_each(|(entry, item)| *entry = item.entry());
             }
         }
+    }
+
+    /// Reads through the items of some bins once, run by run. Gathering them a bin at a time would
+    /// wait on another core's cache for each short piece.
+    fn warm(&self, bins: Range<usize>) {
+        let pass = self.pass_of(bins.start);
+        let (first, count) = (self.passes[pass].first_bin, self.passes[pass].bin_count());
+        for run in &self.runs[self.plan.passes[pass].runs.clone()] {
+            let items = run.items(bins.start - first..count.min(bins.end - first));
+            std::hint::black_box(items.iter().step_by(8).fold(0, |all, item| all | item.key()));
+        }
+    }
+
+    fn pass_of(&self, bin: usize) -> usize {
+        self.passes.partition_point(|pass| pass.first_bin <= bin) - 1
     }
 
     /// Rounding keeps the order of keys but can make them equal, so only ties need a closer look.
