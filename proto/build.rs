@@ -10,12 +10,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
 
-    let grpc = env::var_os("CARGO_FEATURE_GRPC").is_some();
+    let grpc = env::var_os("CARGO_FEATURE_TRANSPORTS").is_some();
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
     tonic_prost_build::configure()
         .bytes(".")
         .boxed(".multiplane.v1.Command.kind.set_sheet")
+        .boxed(".multiplane.v1.Command.kind.set_cameras")
         .boxed(".multiplane.v1.SetRows.columns")
         .boxed(".multiplane.v1.AppendRows.columns")
         .boxed(".multiplane.v1.PatchRows.columns")

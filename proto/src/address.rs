@@ -19,6 +19,13 @@ impl Address {
     pub fn path(&self) -> &Path {
         &self.0
     }
+
+    /// A path that the daemon keeps beside its socket.
+    pub fn beside(&self, suffix: &str) -> PathBuf {
+        let mut name = self.0.as_os_str().to_owned();
+        name.push(suffix);
+        name.into()
+    }
 }
 
 /// Where `multiplane serve` listens unless it is told otherwise.

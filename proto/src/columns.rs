@@ -1,4 +1,7 @@
-//! The columns of a sprite batch as a table, so that code can loop over them.
+//! The columns of a sprite batch as a table, so that code can loop over them, and the other packed
+//! layouts of the protocol.
+
+use bytemuck::{Pod, Zeroable};
 
 use crate::{Column, Columns};
 
@@ -13,6 +16,7 @@ pub enum Attribute {
     Visible,
     Id,
     Key,
+    World,
 }
 
 /// What the values of a column are.
@@ -42,9 +46,9 @@ impl Layout {
 }
 
 impl Attribute {
-    pub const ALL: [Attribute; 9] = {
+    pub const ALL: [Attribute; 10] = {
         use Attribute::*;
-        [Xy, Frame, Rotation, Scale, Flip, Tint, Visible, Id, Key]
+        [Xy, Frame, Rotation, Scale, Flip, Tint, Visible, Id, Key, World]
     };
 
     pub const fn layout(self) -> Layout {
@@ -59,6 +63,7 @@ impl Attribute {
             Attribute::Visible => ("visible", Integer(1), &[1], 1),
             Attribute::Id => ("id", Integer(u32::MAX), &[4], 0),
             Attribute::Key => ("key", Float, &[4], 0),
+            Attribute::World => ("world", Integer(u32::MAX), &[4, 2, 1], 0),
         };
         Layout { name, element, widths, default }
     }
@@ -76,6 +81,18 @@ impl Columns {
             Attribute::Visible => &mut self.visible,
             Attribute::Id => &mut self.id,
             Attribute::Key => &mut self.key,
+            Attribute::World => &mut self.world,
         }
     }
+}
+
+/// One camera in `Image.cameras`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct DrawnCamera {
+    pub center: [f64; 2],
+    pub zoom: f64,
+    pub rotation: f64,
+    /// The clock of the world that it looks at.
+    pub tick: u64,
 }

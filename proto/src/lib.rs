@@ -5,11 +5,13 @@ mod address;
 mod census;
 pub mod columns;
 mod error;
-#[cfg(feature = "grpc")]
+#[cfg(feature = "transports")]
 pub mod grpc;
 pub mod limits;
-#[cfg(feature = "grpc")]
+#[cfg(feature = "transports")]
 pub mod payloads;
+#[cfg(feature = "transports")]
+pub mod ring;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {

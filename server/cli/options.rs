@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use multiplane_client::{Address, Backend, Launch, Server};
+use multiplane_client::{Address, Backend, Launch, Server, Transport};
 use multiplane_proto::HandshakeResponse;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -34,9 +34,9 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn open(&self) -> anyhow::Result<Server> {
+    pub fn open(&self, transport: Transport) -> anyhow::Result<Server> {
         if let Some(address) = &self.connect {
-            return Ok(Server::connect(address.clone()).wait()?);
+            return Ok(Server::connect_over(address.clone(), transport).wait()?);
         }
         let backend = match self.backend {
             BackendName::Auto => None,
@@ -44,7 +44,7 @@ impl Daemon {
             BackendName::Gpu => Some(Backend::Gpu),
         };
         let program = Some(std::env::current_exe().context("cannot find this program's own file")?);
-        Ok(Server::launch(Launch { backend, threads: self.threads, program }).wait()?)
+        Ok(Server::launch(Launch { backend, threads: self.threads, transport, program }).wait()?)
     }
 }
 

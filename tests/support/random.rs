@@ -110,7 +110,7 @@ fn batch(rng: &mut Rng, id: u32, most_rows: usize) -> [Kind; 2] {
 
 pub fn scene(seed: u64, most_rows: usize) -> Vec<Kind> {
     let rng = &mut Rng::with_seed(seed);
-    let mut commands = vec![Kind::SetScene(SetScene { y_up: Some(rng.u8(..5) == 0) })];
+    let mut commands = vec![Kind::SetScene(SetScene { y_up: Some(rng.u8(..5) == 0), worlds: None })];
     commands.extend((0..SHEETS).map(|id| sheet(rng, id)));
     commands.extend(VIEWS.into_iter().flat_map(|id| view(rng, id)));
     commands.extend((-1..=1).map(|layer| Kind::SetLayer(SetLayer { layer, sort: rng.i32(1..=3) })));

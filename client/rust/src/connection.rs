@@ -1,75 +1,105 @@
 //! One session: its unsent changes, and the sending of frames.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use multiplane_proto::command::Kind;
 use multiplane_proto::{self as proto, Address, Command, Delivery, Frame, HandshakeResponse, Limits};
 use tokio::sync::oneshot;
 
-use crate::grpc::Link;
 use crate::launch::Daemon;
+use crate::link::{Link, Process};
 use crate::mailbox::Mailbox;
-use crate::{Error, Pending, Rendered};
+use crate::{Error, Pending, Rendered, Transport};
 
 pub(crate) struct Connection {
     pub handshake: HandshakeResponse,
     pub address: Address,
-    pub mailbox: Arc<Mailbox>,
-    state: Mutex<State>,
-    link: Link,
-    pub daemon: Option<Daemon>,
+    pub transport: Transport,
+    pub daemon_id: Option<u32>,
+    mailbox: Arc<Mailbox>,
+    ids: AtomicU32,
+    owner: Process,
+    /// `None` once the session is closed.
+    state: Mutex<Option<State>>,
 }
 
-#[derive(Default)]
 struct State {
-    ids: u32,
     frames: u64,
     /// By scene, each with the id of the view or batch that it changes.
     unsent: HashMap<u32, Vec<(u32, Command)>>,
+    link: Link,
+    _daemon: Option<Daemon>,
 }
 
 impl Connection {
     /// Blocks until the session is open.
-    pub fn open(address: Address, daemon: Option<Daemon>) -> Result<Connection, Error> {
+    pub fn open(address: Address, transport: Transport, daemon: Option<Daemon>) -> Result<Connection, Error> {
         let mailbox = Arc::default();
-        let (link, handshake) = Link::connect(&address, Arc::clone(&mailbox))?;
-        Ok(Connection { handshake, address, mailbox, state: Mutex::default(), link, daemon })
+        let (link, handshake) = Link::connect(&address, transport, &mailbox)?;
+        Ok(Connection {
+            handshake,
+            address,
+            transport: link.transport(),
+            daemon_id: daemon.as_ref().map(Daemon::id),
+            mailbox,
+            ids: AtomicU32::new(1),
+            owner: Process::current(),
+            state: Mutex::new(Some(State { frames: 0, unsent: HashMap::new(), link, _daemon: daemon })),
+        })
+    }
+
+    pub fn close(&self) {
+        if let Ok(mailbox) = self.mailbox() {
+            mailbox.end("it was closed");
+            self.state.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
     }
 
     /// An id that nothing of any kind in this session has had.
     pub fn new_id(&self) -> u32 {
-        let mut state = self.state();
-        state.ids += 1;
-        state.ids
+        self.ids.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// Queues a change to `object` for the scene's next frame.
+    pub fn mailbox(&self) -> Result<&Mailbox, Error> {
+        if self.owner.is_current() { Ok(&self.mailbox) } else { Err(Error::Forked) }
+    }
+
+    /// Queues a change to `object` for the scene's next frame, which reports it if the session is over.
     pub fn queue(&self, scene: u32, object: u32, change: Kind) {
-        self.state().unsent.entry(scene).or_default().push((object, change.into()));
+        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push((object, change.into())));
     }
 
     /// Sends one command in a transaction of its own, which no queued change can spoil.
     pub fn alone(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<()> {
-        let frame = Frame { scene, commands: vec![command.into()], keep_tick: true, ..Frame::default() };
-        self.send(self.state(), frame).map(drop)
+        self.lockstep(|_| Frame {
+            scene,
+            commands: vec![command.into()],
+            keep_tick: true,
+            ..Frame::default()
+        })
+        .map(drop)
     }
 
     /// As `alone`, for a command that frees `object`, whose queued changes are dropped. If the
     /// object is the scene, all are.
     pub fn free(self: &Arc<Self>, scene: u32, object: u32, command: Kind) -> Pending<()> {
-        if object == scene {
-            self.state().unsent.remove(&scene);
-            self.mailbox.forget(scene);
-        } else if let Some(unsent) = self.state().unsent.get_mut(&scene) {
-            unsent.retain(|(changed, _)| *changed != object);
-        }
+        _ = self.with_state(|state| {
+            if object == scene {
+                state.unsent.remove(&scene);
+                self.mailbox.forget(scene);
+            } else if let Some(unsent) = state.unsent.get_mut(&scene) {
+                unsent.retain(|(changed, _)| *changed != object);
+            }
+        });
         self.alone(scene, command)
     }
 
     /// As `alone`, but after every scene's queued changes, which a change to a sheet may rely on.
     pub fn after_unsent(self: &Arc<Self>, command: Kind) -> Pending<()> {
-        let scenes: Vec<u32> = self.state().unsent.keys().copied().collect();
+        let scenes: Vec<u32> =
+            self.with_state(|state| state.unsent.keys().copied().collect()).unwrap_or_default();
         let flush = |scene| self.frame(Frame { scene, keep_tick: true, ..Frame::default() });
         let flushes: Vec<_> = scenes.into_iter().map(flush).collect();
         let last = self.alone(0, command);
@@ -82,47 +112,74 @@ impl Connection {
     }
 
     /// Sends a lockstep frame with its scene's queued changes.
-    pub fn frame(self: &Arc<Self>, mut frame: Frame) -> Pending<Rendered> {
-        let mut state = self.state();
-        frame.commands = state.take_unsent(frame.scene);
-        self.send(state, frame)
+    pub fn frame(self: &Arc<Self>, frame: Frame) -> Pending<Rendered> {
+        self.lockstep(|state| state.with_unsent(frame))
     }
 
     /// Sends a latest frame with its scene's queued changes. It resolves once the frame has left.
     pub fn offer(self: &Arc<Self>, mut frame: Frame) -> Pending<()> {
-        let mut state = self.state();
-        frame.commands = state.take_unsent(frame.scene);
         frame.set_delivery(Delivery::Latest);
-        if let Err(error) = check_size(&frame, &self.handshake.limits.unwrap_or_default()) {
-            return Pending::failed(Error::Rejected(error));
-        }
-        state.frames += 1;
         let (taken, left) = oneshot::channel();
-        self.link.send(frame, Some(taken));
+        let sent = self.send(|state| state.with_unsent(frame), |_| Some(taken));
         let connection = Arc::clone(self);
-        Pending::new(async move { left.await.map_err(|_| connection.mailbox.why_ended()) })
+        Pending::new(async move {
+            sent?;
+            left.await.map_err(|_| connection.mailbox.why_ended())
+        })
     }
 
+    fn lockstep(self: &Arc<Self>, frame: impl FnOnce(&mut State) -> Frame) -> Pending<Rendered> {
+        let (answer, answered) = oneshot::channel();
+        let sent = self.send(frame, |number| {
+            self.mailbox.expect(number, answer);
+            None
+        });
+        let connection = Arc::clone(self);
+        Pending::new(async move {
+            sent?;
+            answered.await.unwrap_or_else(|_| Err(connection.mailbox.why_ended()))
+        })
+    }
+
+    /// `numbered` is given the frame's number before it leaves, and says who to tell once it has.
     /// The lock is held throughout, so that frames leave in the order of their numbers.
-    fn send(self: &Arc<Self>, mut state: MutexGuard<'_, State>, frame: Frame) -> Pending<Rendered> {
-        if let Err(error) = check_size(&frame, &self.handshake.limits.unwrap_or_default()) {
-            return Pending::failed(Error::Rejected(error));
-        }
-        state.frames += 1;
-        let answer = self.mailbox.expect(state.frames);
-        self.link.send(frame, None);
-        let connection = Arc::clone(self);
-        Pending::new(async move { answer.await.unwrap_or_else(|_| Err(connection.mailbox.why_ended())) })
+    fn send(
+        &self,
+        frame: impl FnOnce(&mut State) -> Frame,
+        numbered: impl FnOnce(u64) -> Option<oneshot::Sender<()>>,
+    ) -> Result<(), Error> {
+        self.with_state(|state| {
+            let frame = frame(state);
+            check_size(&frame, &self.handshake.limits.unwrap_or_default()).map_err(Error::Rejected)?;
+            state.frames += 1;
+            state.link.send((frame, numbered(state.frames)));
+            Ok(())
+        })?
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn with_state<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Error> {
+        let mailbox = self.mailbox()?;
+        self.state
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_mut()
+            .map(work)
+            .ok_or_else(|| mailbox.why_ended())
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if !self.owner.is_current() {
+            std::mem::forget(self.state.get_mut().unwrap_or_else(PoisonError::into_inner).take());
+        }
     }
 }
 
 impl State {
-    fn take_unsent(&mut self, scene: u32) -> Vec<Command> {
-        self.unsent.remove(&scene).unwrap_or_default().into_iter().map(|(_, command)| command).collect()
+    fn with_unsent(&mut self, frame: Frame) -> Frame {
+        let unsent = self.unsent.remove(&frame.scene).unwrap_or_default();
+        Frame { commands: unsent.into_iter().map(|(_, command)| command).collect(), ..frame }
     }
 }
 
@@ -130,7 +187,11 @@ impl State {
 fn check_size(frame: &Frame, limits: &Limits) -> Result<(), proto::Error> {
     let inner = |command: &Command| match &command.kind {
         Some(Kind::SetSheet(set)) => set.frames.len(),
-        Some(Kind::SetView(set)) => set.layers.as_ref().map_or(0, |choice| choice.layers.len()),
+        Some(Kind::SetView(set)) => {
+            set.layers.as_ref().map_or(0, |choice| choice.layers.len())
+                + set.cameras.as_ref().map_or(0, |cameras| cameras.worlds.len())
+        }
+        Some(Kind::ResetWorlds(reset)) => reset.worlds.len(),
         _ => 0,
     };
     let items = frame.render.len() + frame.commands.iter().map(|command| 1 + inner(command)).sum::<usize>();

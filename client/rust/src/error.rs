@@ -20,6 +20,9 @@ pub enum Error {
     Ended(String),
     #[error("{0}: {1}")]
     File(PathBuf, String),
+    /// A handle was used in a fork of the process that made it. Nothing was sent.
+    #[error("this session belongs to the parent process: connect or launch anew in the child")]
+    Forked,
     /// A call was given a handle that it cannot use. Nothing was sent.
     #[error("{0}")]
     WrongHandle(&'static str),

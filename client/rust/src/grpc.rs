@@ -11,7 +11,7 @@ use multiplane_proto::grpc::{
 };
 use multiplane_proto::payloads::PayloadPool;
 use multiplane_proto::render_service_client::RenderServiceClient;
-use multiplane_proto::{Address, Frame, HandshakeRequest, HandshakeResponse, StreamRequest, StreamResponse};
+use multiplane_proto::{Address, HandshakeRequest, HandshakeResponse, StreamRequest, StreamResponse};
 use tokio::net::UnixStream;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::StreamExt;
@@ -20,20 +20,18 @@ use tonic::transport::Endpoint;
 use tonic::{Status, Streaming};
 
 use crate::Error;
+use crate::link::{LOST, Outgoing, require_trusted};
 use crate::mailbox::Mailbox;
 
-/// A frame, and who to tell once the connection has taken it.
-type Outgoing = (Frame, Option<oneshot::Sender<()>>);
-
 /// Dropping it closes the connection.
-pub(crate) struct Link {
+pub(crate) struct GrpcLink {
     frames: mpsc::UnboundedSender<Outgoing>,
     _alive: oneshot::Sender<()>,
 }
 
-impl Link {
+impl GrpcLink {
     /// Blocks until the stream is open.
-    pub fn connect(address: &Address, mailbox: Arc<Mailbox>) -> Result<(Link, HandshakeResponse), Error> {
+    pub fn connect(address: &Address, mailbox: Arc<Mailbox>) -> Result<(GrpcLink, HandshakeResponse), Error> {
         keep_freed_memory();
         let failed = |cause: String| Error::Connect(address.clone(), cause);
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -51,12 +49,12 @@ impl Link {
         };
         let thread = std::thread::Builder::new().name("multiplane".into());
         thread.spawn(move || runtime.block_on(run)).map_err(|error| failed(error.to_string()))?;
-        Ok((Link { frames, _alive }, handshake))
+        Ok((GrpcLink { frames, _alive }, handshake))
     }
 
     /// A lost connection shows in the mailbox.
-    pub fn send(&self, frame: Frame, taken: Option<oneshot::Sender<()>>) {
-        _ = self.frames.send((frame, taken));
+    pub fn send(&self, outgoing: Outgoing) {
+        _ = self.frames.send(outgoing);
     }
 }
 
@@ -95,11 +93,7 @@ async fn open(
 
 async fn dial(address: &Address) -> io::Result<UnixStream> {
     let socket = UnixStream::connect(address.path()).await?;
-    // Anyone can make a socket in a shared folder, and would then be sent the user's art.
-    let (theirs, ours) = (socket.peer_cred()?.uid(), rustix::process::geteuid().as_raw());
-    if theirs != ours && theirs != 0 && ours != 0 {
-        return Err(io::Error::other(format!("it belongs to another user ({theirs})")));
-    }
+    require_trusted(socket.peer_cred()?.uid())?;
     // The system's cap on this only costs speed.
     _ = rustix::net::sockopt::set_socket_send_buffer_size(&socket, SEND_BUFFER_BYTES);
     Ok(socket)
@@ -134,7 +128,7 @@ async fn receive(mut responses: Streaming<StreamResponse>, mailbox: &Mailbox) ->
 
 fn describe(status: &Status) -> String {
     match status.source() {
-        Some(_) => "the connection to the daemon was lost".into(),
+        Some(_) => LOST.into(),
         None => status.message().into(),
     }
 }

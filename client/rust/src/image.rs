@@ -6,7 +6,7 @@ use bytes::Bytes;
 use image::{ExtendedColorType, ImageFormat};
 use multiplane_proto::{self as proto, Encoding, Format, Listing, Outcome, Stats};
 
-use crate::Error;
+use crate::{DrawnCamera, Error};
 
 /// An accepted frame.
 #[derive(Clone, Debug)]
@@ -22,6 +22,10 @@ pub struct Rendered {
     pub(crate) listing: Option<Listing>,
 }
 
+/// A view's pictures, one for each of its cameras.
+///
+/// Over a ring its bytes are in shared memory, and hold their slot until they are dropped. When few
+/// slots are left, images are copies instead, so any number can be kept.
 #[derive(Clone)]
 pub struct Image {
     /// [`View::id`](crate::View::id) of the view that it shows.
@@ -32,19 +36,28 @@ pub struct Image {
     pub height: u32,
     pub format: Format,
     pub encoding: Encoding,
-    /// The camera that it was drawn with.
+    /// The number of pictures.
+    pub count: u32,
+    pub channels_first: bool,
+    /// The first camera as it drew.
     pub camera: proto::Camera,
-    /// A PNG file, or pixels: top row first, with no padding.
+    /// A PNG file, or the pictures' pixels, one after another: top row first, with no padding.
     pub data: Bytes,
+    /// If the view asked: the id on top at each pixel of each picture, as little-endian u32.
+    pub ids: Option<Bytes>,
+    cameras: Bytes,
 }
 
 impl Rendered {
     pub(crate) fn new(outcome: Outcome, payload: &Bytes) -> Result<Rendered, Error> {
         let Outcome { frame, tick, skipped, listing, .. } = outcome;
+        let part = |offset: u64, length: u64| {
+            let part = payload.get(offset as usize..offset.saturating_add(length) as usize);
+            part.map(|part| payload.slice_ref(part))
+                .ok_or_else(|| Error::Ended("the daemon sent a short payload".into()))
+        };
         let images = outcome.images.iter().map(|image| {
-            let range = image.offset as usize..image.offset.saturating_add(image.length) as usize;
-            let data =
-                payload.get(range).ok_or_else(|| Error::Ended("the daemon sent a short payload".into()))?;
+            let pixels = u64::from(image.count) * u64::from(image.width) * u64::from(image.height);
             Ok(Image {
                 view: image.view,
                 frame,
@@ -54,7 +67,11 @@ impl Rendered {
                 format: image.format(),
                 encoding: image.encoding(),
                 camera: image.camera.unwrap_or_default(),
-                data: payload.slice_ref(data),
+                count: image.count,
+                channels_first: image.channels_first,
+                data: part(image.offset, image.length)?,
+                ids: image.ids_offset.map(|offset| part(offset, 4 * pixels)).transpose()?,
+                cameras: image.cameras.clone(),
             })
         });
         let images = images.collect::<Result<_, _>>()?;
@@ -73,17 +90,32 @@ impl Rendered {
 }
 
 impl Image {
-    /// The channels of one pixel of a raw image.
-    pub fn pixel(&self, x: u32, y: u32) -> &[u8] {
-        assert!(
-            self.encoding == Encoding::Raw && x < self.width && y < self.height,
-            "there is no such raw pixel"
-        );
-        let channels = self.format.channels();
-        &self.data[(y as usize * self.width as usize + x as usize) * channels..][..channels]
+    /// Each camera as it drew, with its world's clock.
+    pub fn cameras(&self) -> impl ExactSizeIterator<Item = DrawnCamera> + '_ {
+        self.cameras.chunks_exact(size_of::<DrawnCamera>()).map(bytemuck::pod_read_unaligned)
     }
 
-    /// Writes a PNG file.
+    /// The bytes of one picture of a raw image.
+    pub fn picture(&self, camera: u32) -> &[u8] {
+        assert!(self.encoding == Encoding::Raw && camera < self.count, "there is no such raw picture");
+        let bytes = self.data.len() / self.count as usize;
+        &self.data[camera as usize * bytes..][..bytes]
+    }
+
+    /// The channels of a pixel of the first picture, which must be raw and have its channels last.
+    pub fn pixel(&self, x: u32, y: u32) -> &[u8] {
+        assert!(!self.channels_first && x < self.width && y < self.height, "there is no such pixel");
+        let channels = self.format.channels();
+        &self.picture(0)[(y as usize * self.width as usize + x as usize) * channels..][..channels]
+    }
+
+    /// The id on top at a pixel of the first picture, if there is such a pixel in an id image.
+    pub fn id(&self, x: u32, y: u32) -> Option<u32> {
+        let ids = self.ids.as_ref().filter(|_| x < self.width && y < self.height)?.as_chunks().0;
+        ids.get(y as usize * self.width as usize + x as usize).map(|&id| u32::from_le_bytes(id))
+    }
+
+    /// Writes a PNG file, with the pictures stacked from the top.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let failed = |error: &dyn std::error::Error| Error::File(path.to_owned(), error.to_string());
@@ -95,8 +127,24 @@ impl Image {
             Format::Rgb => ExtendedColorType::Rgb8,
             Format::Gray => ExtendedColorType::L8,
         };
-        image::save_buffer_with_format(path, &self.data, self.width, self.height, color, ImageFormat::Png)
-            .map_err(|error| failed(&error))
+        let (channels, plane) = (self.format.channels(), self.width as usize * self.height as usize);
+        let interleave = |picture| {
+            (0..plane * channels).map(move |at| self.picture(picture)[at % channels * plane + at / channels])
+        };
+        let pixels = if self.channels_first {
+            (0..self.count).flat_map(interleave).collect()
+        } else {
+            self.data.clone()
+        };
+        image::save_buffer_with_format(
+            path,
+            &pixels,
+            self.width,
+            self.height * self.count,
+            color,
+            ImageFormat::Png,
+        )
+        .map_err(|error| failed(&error))
     }
 }
 

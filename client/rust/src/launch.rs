@@ -11,7 +11,7 @@ use std::{env, fs};
 use multiplane_proto::{Address, Backend};
 use tempfile::TempDir;
 
-use crate::Error;
+use crate::{Error, Transport};
 
 /// How to start a private daemon. The default suits most programs.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,7 @@ pub struct Launch {
     pub backend: Option<Backend>,
     /// Drawing threads. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
+    pub transport: Transport,
     /// The `multiplane` program. The default is `$MULTIPLANE_BIN`, or else the one on the `PATH`.
     pub program: Option<PathBuf>,
 }

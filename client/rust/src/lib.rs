@@ -9,15 +9,18 @@
 //! executor, or block with [`Pending::wait`]. To have several frames in flight, keep several.
 //!
 //! Handles are cheap to clone and can be shared between threads. Dropping one frees nothing; the
-//! session ends, and a launched daemon stops, when the last handle of a server is dropped.
+//! session ends, and a launched daemon stops, at [`Server::close`] or when the last handle of a
+//! server is dropped. In a fork of the process, handles do nothing, and calls give [`Error::Forked`].
 
 mod connection;
 mod error;
 mod grpc;
 mod image;
 mod launch;
+mod link;
 mod mailbox;
 mod pending;
+mod ring;
 mod rows;
 mod scene;
 mod server;
@@ -28,8 +31,10 @@ mod view;
 pub use error::Error;
 pub use image::{Image, Rendered};
 pub use launch::Launch;
+pub use link::Transport;
 /// The protocol's messages.
 pub use multiplane_proto as proto;
+pub use multiplane_proto::columns::DrawnCamera;
 pub use multiplane_proto::{Address, Backend, Blend, Encoding, ErrorCode, Filter, Format, Sort};
 pub use pending::Pending;
 pub use rows::{Flip, Rows, Select, Values};
@@ -37,4 +42,4 @@ pub use scene::{Scene, SceneOptions, Tick};
 pub use server::Server;
 pub use sheet::{Sheet, SheetOptions};
 pub use sprites::{BatchOptions, Sprites};
-pub use view::{Camera, View, ViewOptions};
+pub use view::{Camera, Cameras, View, ViewOptions};

@@ -35,13 +35,11 @@ struct Latest {
 
 impl Mailbox {
     /// The sender is dropped if the session ends first.
-    pub fn expect(&self, frame: u64) -> oneshot::Receiver<Result<Rendered, Error>> {
-        let (sender, receiver) = oneshot::channel();
+    pub fn expect(&self, frame: u64, answer: oneshot::Sender<Result<Rendered, Error>>) {
         let mut state = self.state();
         if state.ended.is_none() {
-            state.lockstep.insert(frame, sender);
+            state.lockstep.insert(frame, answer);
         }
-        receiver
     }
 
     pub fn deliver(&self, mut outcome: Outcome, payload: Bytes) {

@@ -68,6 +68,16 @@ impl<'a, T, const N: usize> From<&'a [T; N]> for Values<'a, T> {
     }
 }
 
+impl<T: NoUninit> From<Values<'_, T>> for Column {
+    fn from(values: Values<'_, T>) -> Column {
+        let values = match values {
+            Values::All(value) => column::Values::All(bytes_of(&[value])),
+            Values::Each(values) => column::Values::Each(bytes_of(values)),
+        };
+        Column { values: Some(values), width: size_of::<T>() as u32 }
+    }
+}
+
 /// Some columns of a batch. The values are copied as they are added.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -135,19 +145,19 @@ impl Rows {
         self.column(Attribute::Key, key.into())
     }
 
+    /// The world that the row is in.
+    pub fn world<'a>(self, world: impl Into<Values<'a, u32>>) -> Self {
+        self.column(Attribute::World, world.into())
+    }
+
     /// Any column, in any of the layouts that the protocol allows for it.
     pub fn column<T: NoUninit>(mut self, attribute: Attribute, values: Values<'_, T>) -> Self {
-        let values = match values {
-            Values::All(value) => column::Values::All(bytes_of(&[value])),
-            Values::Each(values) => {
-                let length = Some(u32::try_from(values.len()).unwrap_or(u32::MAX));
-                self.longest = self.longest.max(length);
-                self.count = self.count.or(length.filter(|_| attribute == Attribute::Xy));
-                column::Values::Each(bytes_of(values))
-            }
-        };
-        *self.columns.column_mut(attribute) =
-            Some(Column { values: Some(values), width: size_of::<T>() as u32 });
+        if let Values::Each(values) = values {
+            let length = Some(u32::try_from(values.len()).unwrap_or(u32::MAX));
+            self.longest = self.longest.max(length);
+            self.count = self.count.or(length.filter(|_| attribute == Attribute::Xy));
+        }
+        *self.columns.column_mut(attribute) = Some(values.into());
         self
     }
 }

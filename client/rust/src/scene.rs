@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{Frame, FreeScene, Listing, SetLayer, SetScene, Sort};
+use multiplane_proto::{Frame, FreeScene, Listing, ResetWorlds, SetLayer, SetScene, Sort};
 
 use crate::connection::Connection;
 use crate::{BatchOptions, Error, Pending, Rendered, Sheet, Sprites, View, ViewOptions};
@@ -15,6 +15,13 @@ pub struct SceneOptions(pub(crate) SetScene);
 impl SceneOptions {
     pub fn new() -> SceneOptions {
         SceneOptions::default()
+    }
+
+    /// Makes a scene of many worlds. [`Rows::world`](crate::Rows::world) places each row, and a view
+    /// then has a picture for each world.
+    pub fn worlds(mut self, worlds: u32) -> Self {
+        self.0.worlds = Some(worlds);
+        self
     }
 
     /// Makes y grow upwards. Sprites stay upright.
@@ -66,6 +73,16 @@ impl Scene {
         self.connection.alone(self.id, Kind::SetLayer(SetLayer { layer, sort: sort.into() }))
     }
 
+    /// Queues a new start for some worlds: the next frame leaves their clocks at 0. With `clear`,
+    /// their rows are also removed from every batch.
+    pub fn reset(&self, worlds: &[u32], clear: bool) {
+        self.connection.queue(
+            self.id,
+            self.id,
+            Kind::ResetWorlds(ResetWorlds { worlds: worlds.to_vec(), clear }),
+        );
+    }
+
     /// Sends the queued changes, ends the tick and draws `views`.
     pub fn render(&self, views: &[&View]) -> Pending<Rendered> {
         self.render_at(Tick::Next, views)
@@ -96,7 +113,7 @@ impl Scene {
     /// Takes the newest answer to [`Scene::offer`], if one has come since the last call. If an
     /// offered frame was rejected since then, this first returns that error.
     pub fn latest(&self) -> Result<Option<Rendered>, Error> {
-        self.connection.mailbox.take_latest(self.id)
+        self.connection.mailbox()?.take_latest(self.id)
     }
 
     /// As [`Scene::latest`], but waits for an answer.
@@ -104,7 +121,7 @@ impl Scene {
         let scene = self.clone();
         Pending::new(async move {
             loop {
-                let changed = scene.connection.mailbox.latest_changed.notified();
+                let changed = scene.connection.mailbox()?.latest_changed.notified();
                 match scene.latest()? {
                     Some(rendered) => return Ok(rendered),
                     None => changed.await,

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use crate::connection::Connection;
 use crate::launch::Daemon;
-use crate::{Error, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions};
+use crate::{Error, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions, Transport};
 
 /// A session. What it makes, no other session can see.
 #[derive(Clone)]
@@ -19,13 +19,29 @@ impl Server {
     pub fn launch(launch: Launch) -> Pending<Server> {
         Server::open(move || {
             let daemon = Daemon::start(&launch)?;
-            Connection::open(daemon.address.clone(), Some(daemon))
+            Connection::open(daemon.address.clone(), launch.transport, Some(daemon))
         })
     }
 
     /// Connects to a running `multiplane serve`.
     pub fn connect(address: Address) -> Pending<Server> {
-        Server::open(|| Connection::open(address, None))
+        Server::connect_over(address, Transport::Auto)
+    }
+
+    /// As [`Server::connect`], with a say in the transport.
+    pub fn connect_over(address: Address, transport: Transport) -> Pending<Server> {
+        Server::open(move || Connection::open(address, transport, None))
+    }
+
+    /// Ends the session now, whatever handles are left, and stops a daemon that was launched. Images
+    /// stay as they are.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    /// The transport in use, which is never `Auto`.
+    pub fn transport(&self) -> Transport {
+        self.0.transport
     }
 
     fn open(connect: impl FnOnce() -> Result<Connection, Error> + Send + 'static) -> Pending<Server> {
@@ -48,7 +64,7 @@ impl Server {
 
     /// The process id of a daemon that was launched.
     pub fn daemon_id(&self) -> Option<u32> {
-        self.0.daemon.as_ref().map(Daemon::id)
+        self.0.daemon_id
     }
 
     /// Uploads a sheet, which all of this session's scenes can use.

@@ -1,9 +1,11 @@
 //! Pictures of a scene, and their cameras.
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{self as proto, Encoding, Format, FreeView, LayerChoice, SetCamera, SetView};
+use multiplane_proto::{
+    self as proto, CameraWorlds, Encoding, Format, FreeView, LayerChoice, SetCamera, SetCameras, SetView,
+};
 
-use crate::{Error, Image, Pending, Scene, Tick};
+use crate::{Error, Image, Pending, Scene, Tick, Values};
 
 /// What is not set stays as it is. A new view is raw RGBA on opaque black, and shows all layers.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +56,24 @@ impl ViewOptions {
         self
     }
 
+    /// Gives the view a camera for each of these worlds. By default it has one for every world.
+    pub fn cameras(mut self, worlds: impl IntoIterator<Item = u32>) -> Self {
+        self.0.cameras = Some(CameraWorlds { worlds: worlds.into_iter().collect() });
+        self
+    }
+
+    /// Also returns [`Image::ids`].
+    pub fn ids(mut self, ids: bool) -> Self {
+        self.0.ids = Some(ids);
+        self
+    }
+
+    /// Lays each picture out as one plane for each channel.
+    pub fn channels_first(mut self, channels_first: bool) -> Self {
+        self.0.channels_first = Some(channels_first);
+        self
+    }
+
     pub(crate) fn into_command(self, id: u32) -> Kind {
         Kind::SetView(SetView { id, ..self.0 })
     }
@@ -94,6 +114,32 @@ impl Camera {
     }
 }
 
+/// Columns with a row for each of a view's cameras. What is not set stays as it is.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Cameras(SetCameras);
+
+impl Cameras {
+    pub fn new() -> Cameras {
+        Cameras::default()
+    }
+
+    pub fn center<'a>(mut self, center: impl Into<Values<'a, [f64; 2]>>) -> Self {
+        self.0.center = Some(center.into().into());
+        self
+    }
+
+    pub fn zoom<'a>(mut self, zoom: impl Into<Values<'a, f64>>) -> Self {
+        self.0.zoom = Some(zoom.into().into());
+        self
+    }
+
+    pub fn rotation<'a>(mut self, radians: impl Into<Values<'a, f64>>) -> Self {
+        self.0.rotation = Some(radians.into().into());
+        self
+    }
+}
+
 #[derive(Clone)]
 pub struct View {
     pub(crate) scene: Scene,
@@ -110,7 +156,13 @@ impl View {
         self.scene.connection.queue(self.scene.id, self.id, options.into().into_command(self.id));
     }
 
-    /// Queues a move of the camera.
+    /// Queues a move of each camera.
+    pub fn cameras(&self, cameras: Cameras) {
+        let set = SetCameras { view: self.id, ..cameras.0 };
+        self.scene.connection.queue(self.scene.id, self.id, Kind::SetCameras(set.into()));
+    }
+
+    /// Queues a move of the camera, or the same move of all of them.
     pub fn camera(&self, camera: Camera) {
         let set = SetCamera { view: self.id, camera: Some(camera.0) };
         self.scene.connection.queue(self.scene.id, self.id, Kind::SetCamera(set));

@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => Cast::fish(),
     };
-    let server = args.daemon.open()?;
+    let server = args.daemon.open(multiplane_client::Transport::Auto)?;
     let scene = server.scene().wait()?;
     let view = scene.view((VIEW.x as u32, VIEW.y as u32)).wait()?;
     let reef = Reef::new(&server, &scene)?;

@@ -81,16 +81,22 @@ enum Delivery {
 #[derive(Clone, Copy, ValueEnum)]
 enum Transport {
     Grpc,
+    /// Shared memory.
+    Ring,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let first = args.daemon.open()?;
+    let transport = match args.transport {
+        Transport::Grpc => multiplane_client::Transport::Grpc,
+        Transport::Ring => multiplane_client::Transport::Ring,
+    };
+    let first = args.daemon.open(transport)?;
     let blank = report::json(args, first.info(), &Tally::new());
     args.threshold.iter().try_for_each(|threshold| threshold.measure(&blank).map(drop))?;
 
     let mut servers = vec![first.clone()];
     for _ in 1..args.clients.get() {
-        servers.push(Server::connect(first.address().clone()).wait()?);
+        servers.push(Server::connect_over(first.address().clone(), transport).wait()?);
     }
     let clients = in_parallel(servers, |server| Client::warm(&server, args))?;
     let clients = clients.into_iter().collect::<Result<Vec<_>, _>>()?;

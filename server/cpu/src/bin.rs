@@ -10,7 +10,7 @@ use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
 use crate::fetch::prefetch;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
-use crate::queue::Bin;
+use crate::output::Bin;
 
 /// The most patches that one quad makes.
 const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
@@ -42,8 +42,8 @@ impl Painter {
     #[inline(always)]
     pub fn paint<S: Simd>(&mut self, simd: S, list: &DrawList, bin: &mut Bin, shortcuts: bool) {
         let entries = list.bin(bin.index);
-        let walk = Walk { simd, list, bounds: bin.bounds, shortcuts };
-        let mut hidden = Hidden::new(bin.bounds);
+        let walk = Walk { simd, list, bounds: bin.bounds(), shortcuts };
+        let mut hidden = Hidden::new(bin.bounds());
         self.counts.clear();
         for &entry in entries.iter().rev().take(PREFETCHED) {
             prefetch(simd, list.quad(entry));
@@ -74,11 +74,12 @@ impl Painter {
                 prefetch(simd, list.quad(later(4 * AHEAD)));
                 walk.prefetch_shape(later(AHEAD));
             }
-            bin.prefetch_output(simd, entries.len() - 1 - at);
+            bin.prefetch(simd, entries.len() - 1 - at);
             if !walk.has_shape(entry) {
                 let (quad, next) = (list.quad(entry), list.quad(later(1)));
                 let texels = |quad: &Quad| &list.textures[usize::from(quad.texture)].texels;
-                let (overlap, next) = (Overlap::new(quad, bin.bounds), &texels(next)[next.texel as usize..]);
+                let (overlap, next) =
+                    (Overlap::new(quad, bin.bounds()), &texels(next)[next.texel as usize..]);
                 copy::draw(simd, &mut self.canvas, quad, texels(quad), overlap, next);
                 continue;
             }

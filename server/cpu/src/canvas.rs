@@ -1,11 +1,11 @@
 //! One bin's pixels while they are being drawn.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u32x4, u32x16};
-use multiplane_scene::draw::{BIN, WHITE, pack};
+use fearless_simd::{mask32x16, u32x4, u32x16};
+use multiplane_scene::draw::{BIN, WHITE};
 
 use crate::color::Color;
-use crate::queue::Bin;
+use crate::output::Bin;
 
 /// Pixels in a vector.
 pub(crate) const LANES: usize = 16;
@@ -21,11 +21,36 @@ pub(crate) struct Row {
 
 pub(crate) struct Canvas {
     pub rows: Box<[Row; BIN]>,
+    pub ids: Ids,
 }
 
 impl Default for Canvas {
     fn default() -> Canvas {
-        Canvas { rows: Box::new([Row { red_blue: [0; STRIDE], green_alpha: [0; STRIDE] }; BIN]) }
+        Canvas {
+            rows: Box::new([Row { red_blue: [0; STRIDE], green_alpha: [0; STRIDE] }; BIN]),
+            ids: Ids { wanted: false, rows: Box::new([[0; STRIDE]; BIN]) },
+        }
+    }
+}
+
+/// The id on top at each pixel.
+pub(crate) struct Ids {
+    pub wanted: bool,
+    rows: Box<[[u32; STRIDE]; BIN]>,
+}
+
+impl Ids {
+    #[inline(always)]
+    pub fn mark_row<S: Simd>(&mut self, x: usize, y: usize, pixels: mask32x16<S>, id: u32) {
+        let (simd, ids) = (pixels.token(), &mut self.rows[y][x..x + LANES]);
+        pixels.select(u32x16::splat(simd, id), u32x16::from_slice(simd, ids)).store_slice(ids);
+    }
+
+    #[inline(always)]
+    pub fn mark_block<S: Simd>(&mut self, column: usize, row: usize, pixels: mask32x16<S>, id: u32) {
+        let (simd, x, rows) = (pixels.token(), 4 * column, &mut self.rows.as_chunks_mut::<4>().0[row]);
+        let marked = pixels.select(u32x16::splat(simd, id), join(simd, rows.each_ref(), x));
+        part(marked, rows.each_mut(), x);
     }
 }
 
@@ -101,7 +126,11 @@ impl Canvas {
 
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, bin: &Bin) {
-        let [left, top, right, bottom] = bin.bounds;
+        let [left, top, right, bottom] = bin.bounds();
+        self.ids.wanted = bin.pass.ids.is_some();
+        if self.ids.wanted {
+            self.ids.rows[..bottom - top].as_flattened_mut().fill(0);
+        }
         let color = Color::splat(simd, bin.pass.background);
         for row in &mut self.rows[..bottom - top] {
             for x in (0..right - left).step_by(LANES) {
@@ -113,16 +142,22 @@ impl Canvas {
     /// Writes the finished pixels to the bin's part of the output.
     #[inline(always)]
     pub fn resolve<S: Simd>(&self, simd: S, bin: &mut Bin) {
-        let [left, top, right, bottom] = bin.bounds;
+        let [left, top, right, bottom] = bin.bounds();
         // Every blend leaves an opaque pixel opaque.
         let opaque = bin.pass.background[3] == WHITE;
         let mut pixels = [[0; LANES]; BIN / LANES];
-        for (row, out) in self.rows.iter().zip(&mut bin.rows[..bottom - top]) {
+        let pass = bin.pass;
+        for (y, row) in self.rows[..bottom - top].iter().enumerate() {
             for (at, pixels) in pixels[..(right - left).div_ceil(LANES)].iter_mut().enumerate() {
                 let color = row.load(simd, at * LANES);
                 if opaque { color.opaque_pixels() } else { color.pixels() }.store_array(pixels);
             }
-            pack(bin.pass.format, pixels.as_flattened(), out);
+            for plane in 0..pass.planes() {
+                pass.pack(plane, pixels.as_flattened(), bin.row(plane, y));
+            }
+            if let Some(out) = bin.id_row(y) {
+                out.copy_from_slice(bytemuck::cast_slice(&self.ids.rows[y][..right - left]));
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Sixteen premultiplied colours, and the arithmetic on them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, u8x16, u8x64, u16x32, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, u8x16, u8x64, u16x32, u32x16};
 use multiplane_scene::draw::{Blend, WHITE};
 
 /// Each pixel is a 32-bit lane of both vectors. Texels split into this form with a mask and a
@@ -65,6 +65,12 @@ impl<S: Simd> Color<S> {
             red_blue: color.red_blue + scale(below.red_blue, through),
             green_alpha: color.green_alpha + scale(below.green_alpha, through),
         }
+    }
+
+    /// Where the alpha rounds to at least 128: the samples that count in an id image.
+    #[inline(always)]
+    pub fn is_solid(self) -> mask32x16<S> {
+        self.green_alpha.bitcast::<u32x16<S>>().simd_ge(u32::from(WHITE / 2) << 16)
     }
 
     /// Straight-alpha RGBA8, for colours that are all opaque.

@@ -42,7 +42,7 @@ pub(crate) fn draw<S: Simd>(
     overlap: Overlap,
     next: &[u32],
 ) {
-    let plain = quad.blend() == Blend::Normal && quad.tint == [u16::MAX; 4];
+    let plain = !canvas.ids.wanted && quad.blend() == Blend::Normal && quad.tint == [u16::MAX; 4];
     match (plain, quad.paint() == Paint::MirroredCopy) {
         (true, false) => columns::<S, true, false>(simd, canvas, quad, texels, overlap, next),
         (true, true) => columns::<S, true, true>(simd, canvas, quad, texels, overlap, next),
@@ -67,7 +67,7 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
         let keep = u32x16::from_slice(simd, &KEEP[LANES - (right - x).min(LANES)..][..LANES]);
         let along = offset[0] as isize + x as isize;
         let mut at = (first_row + if MIRRORED { 1 - LANES as isize - along } else { along }) as usize;
-        for row in &mut canvas.rows[top..bottom] {
+        for (row, y) in canvas.rows[top..bottom].iter_mut().zip(top..) {
             let read = u32x16::from_slice(simd, &texels[at..][..LANES]);
             let read = keep & if MIRRORED { read.reverse() } else { read };
             prefetch(simd, next);
@@ -78,6 +78,9 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
                 false => Color::from_texels(read).tinted(tint).onto(below, blend),
             };
             row.store(x, color);
+            if !PLAIN && canvas.ids.wanted {
+                canvas.ids.mark_row(x, y, Color::from_texels(read).is_solid(), quad.id);
+            }
             at = at.wrapping_add_signed(stride);
         }
         x += LANES;

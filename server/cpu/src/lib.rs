@@ -9,9 +9,8 @@ mod copy;
 mod fetch;
 mod level;
 mod mapped;
-mod queue;
+mod output;
 
-use std::sync::Mutex;
 use std::time::Instant;
 
 use fearless_simd::dispatch;
@@ -20,7 +19,7 @@ use multiplane_scene::DrawList;
 use rayon::prelude::*;
 
 use crate::bin::Painter;
-use crate::queue::Queue;
+use crate::output::Output;
 
 /// Draws on the current rayon pool. After its first list it allocates nothing.
 pub struct Compositor {
@@ -55,16 +54,16 @@ impl Compositor {
     ) -> usize {
         self.painters.resize_with(rayon::current_num_threads(), Painter::default);
         let threads = self.painters.len().min(list.bin_count() - first);
-        let queue = Mutex::new(Queue::new(list, out, first));
+        let output = Output::new(list, out, first);
         let (level, shortcuts) = (self.level.0, self.shortcuts);
         self.painters[..threads].par_iter_mut().with_max_len(1).for_each(|painter| {
-            while let Some(mut bin) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            while let Some(mut bin) = output.next() {
                 dispatch!(level, simd => painter.paint(simd, list, &mut bin, shortcuts));
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                     break;
                 }
             }
         });
-        queue.into_inner().map_or(list.bin_count(), |queue| queue.position())
+        output.position()
     }
 }

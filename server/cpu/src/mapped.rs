@@ -255,6 +255,9 @@ impl<'a, S: Simd> Mapped<'a, S> {
                 red_blue: inside.select(tint.red_blue.bitcast(), zero).bitcast(),
                 green_alpha: inside.select(tint.green_alpha.bitcast(), zero).bitcast(),
             };
+            if canvas.ids.wanted {
+                canvas.ids.mark_block(column, row, inside & color.is_solid(), self.quad.id);
+            }
             let mut block = canvas.block(column, row);
             block.store(color.tinted(tint).onto(block.load(simd), blend));
         }

@@ -17,7 +17,7 @@ const QUEUE_BYTES: usize = 32 << 20;
 /// Every frame counts for at least its share of the bytes, so the channel is never full.
 const QUEUE_FRAMES: usize = 256;
 /// A larger frame is decoded off the I/O thread. For a smaller one the hand-off would cost more.
-const INLINE_BYTES: usize = 2 << 20;
+pub(crate) const INLINE_BYTES: usize = 2 << 20;
 
 pub(crate) struct Request {
     pub number: u64,

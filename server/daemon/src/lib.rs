@@ -5,6 +5,7 @@ mod allocator;
 mod grpc;
 mod inlet;
 mod render;
+mod ring;
 mod socket;
 mod stop;
 
@@ -51,9 +52,10 @@ pub fn serve(config: Config, ready: impl FnOnce()) -> Result<(), Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let stop = stop::requested(config.parent)?;
-        let claim = socket::Claim::new(config.address.path())?;
+        let claim = socket::Claim::new(config.address.clone())?;
         let (render, handshake) = RenderThread::start(config.hardware)?;
-        let listener = claim.listen()?;
+        let (listener, ring_listener) = claim.listen()?;
+        tokio::spawn(ring::serve(ring_listener, render.sessions(), handshake.clone()));
         tracing::info!(address = %config.address, backend = handshake.backend().name(), adapter = handshake.adapter, "listening");
         ready();
         let stopping = async {

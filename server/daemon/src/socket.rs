@@ -3,72 +3,90 @@
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use multiplane_proto::grpc::SEND_BUFFER_BYTES;
+use multiplane_proto::{Address, ring};
 use rustix::fs::OFlags;
+use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use tokio::net::{UnixListener, UnixStream};
-use tokio_stream::Stream;
 
 use crate::Error;
 
-/// The right to listen at a path. Dropping it removes the socket.
+const FLAGS: SocketFlags = SocketFlags::CLOEXEC.union(SocketFlags::NONBLOCK);
+
+/// The right to listen at an address. Dropping it removes the sockets.
 pub(crate) struct Claim {
-    path: PathBuf,
+    address: Address,
     /// `PATH.lock`, locked, so that two daemons that start together cannot both find the path free.
     _lock: File,
 }
 
 impl Claim {
-    /// Takes the path if nothing is there, or only a socket that nobody listens on.
-    pub fn new(path: &Path) -> Result<Claim, Error> {
+    /// Takes the address if nothing is there, or only sockets that nobody listens on.
+    pub fn new(address: Address) -> Result<Claim, Error> {
+        let path = address.path();
+        require_free(path, SocketType::STREAM)?;
+        require_free(&address.beside(ring::SUFFIX), SocketType::SEQPACKET)?;
         let failed = |error| Error::Listen(path.to_owned(), error);
-        match fs::symlink_metadata(path) {
-            Ok(found) if !found.file_type().is_socket() => return Err(Error::NotASocket(path.to_owned())),
-            Ok(_) => match std::os::unix::net::UnixStream::connect(path) {
-                Ok(_) => return Err(Error::InUse(path.to_owned())),
-                Err(error) if error.kind() == ErrorKind::ConnectionRefused => {}
-                Err(error) => return Err(failed(error)),
-            },
-            Err(_) => {}
-        }
         let mut options = File::options();
         options.write(true).create(true).mode(0o600).custom_flags(OFlags::NOFOLLOW.bits() as i32);
-        let lock = options.open(beside(path, ".lock")).map_err(failed)?;
+        let lock = options.open(address.beside(".lock")).map_err(failed)?;
         match lock.try_lock() {
-            Ok(()) => Ok(Claim { path: path.to_owned(), _lock: lock }),
+            Ok(()) => Ok(Claim { address, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(path.to_owned())),
             Err(TryLockError::Error(error)) => Err(failed(error)),
         }
     }
 
-    /// The socket is made under another name, so that the path appears only once it is private and
-    /// listening.
-    pub fn listen(&self) -> Result<UnixListener, Error> {
-        let unready = beside(&self.path, ".new");
+    /// Returns the gRPC socket and the ring socket. Both listen by the time the path appears.
+    pub fn listen(&self) -> Result<(Listener, Listener), Error> {
+        let ring = self.listen_at(&self.address.beside(ring::SUFFIX), SocketType::SEQPACKET)?;
+        Ok((self.listen_at(self.address.path(), SocketType::STREAM)?, ring))
+    }
+
+    /// The socket is made under another name, so that it appears only once it is private.
+    fn listen_at(&self, path: &Path, kind: SocketType) -> Result<Listener, Error> {
+        let unready = self.address.beside(".new");
         let listen = || {
+            // Clients must be able to name the final path too, which may be the longer.
+            SocketAddrUnix::new(path)?;
             remove_socket(&unready);
-            let listener = UnixListener::bind(&unready)?;
+            let socket = net::socket_with(AddressFamily::UNIX, kind, FLAGS, None)?;
+            net::bind(&socket, &SocketAddrUnix::new(&unready)?)?;
             fs::set_permissions(&unready, Permissions::from_mode(0o600))?;
-            fs::rename(&unready, &self.path)?;
-            Ok(listener)
+            net::listen(&socket, 4096)?;
+            fs::rename(&unready, path)?;
+            UnixListener::from_std(socket.into()).map(Listener)
         };
-        listen().map_err(|error| Error::Listen(self.path.clone(), error))
+        listen().map_err(|error| Error::Listen(path.to_owned(), error))
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        remove_socket(&self.path);
-        _ = fs::remove_file(beside(&self.path, ".lock"));
+        remove_socket(self.address.path());
+        remove_socket(&self.address.beside(ring::SUFFIX));
+        _ = fs::remove_file(self.address.beside(".lock"));
     }
 }
 
-fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
+fn require_free(path: &Path, kind: SocketType) -> Result<(), Error> {
+    let Ok(found) = fs::symlink_metadata(path) else { return Ok(()) };
+    if !found.file_type().is_socket() {
+        return Err(Error::NotASocket(path.to_owned()));
+    }
+    let knock = || -> io::Result<()> {
+        Ok(net::connect(
+            net::socket_with(AddressFamily::UNIX, kind, FLAGS, None)?,
+            &SocketAddrUnix::new(path)?,
+        )?)
+    };
+    match knock() {
+        Err(error) if error.kind() == ErrorKind::ConnectionRefused => Ok(()),
+        Err(error) if error.kind() != ErrorKind::WouldBlock => Err(Error::Listen(path.to_owned(), error)),
+        _ => Err(Error::InUse(path.to_owned())),
+    }
 }
 
 fn remove_socket(path: &Path) {
@@ -77,15 +95,16 @@ fn remove_socket(path: &Path) {
     }
 }
 
-/// The connections of the daemon's own user, and of root.
-pub(crate) fn accept(listener: UnixListener) -> impl Stream<Item = io::Result<UnixStream>> {
-    async_stream::stream! {
+/// Tokio's stream types serve for packet sockets too, since only their readiness is used.
+pub(crate) struct Listener(UnixListener);
+
+impl Listener {
+    /// The next connection of the daemon's own user, or of root.
+    pub async fn accept(&self) -> UnixStream {
         loop {
-            match listener.accept().await.and_then(|(stream, _)| Ok((stream.peer_cred()?.uid(), stream))) {
-                Ok((user, stream)) if user == 0 || user == rustix::process::geteuid().as_raw() => {
-                    // The system's cap on this only costs speed.
-                    _ = rustix::net::sockopt::set_socket_send_buffer_size(&stream, SEND_BUFFER_BYTES);
-                    yield Ok(stream);
+            match self.0.accept().await.and_then(|(socket, _)| Ok((socket.peer_cred()?.uid(), socket))) {
+                Ok((user, socket)) if user == 0 || user == rustix::process::geteuid().as_raw() => {
+                    return socket;
                 }
                 Ok((user, _)) => tracing::warn!(user, "refused a connection from another user"),
                 Err(error) => {

@@ -9,7 +9,7 @@ struct Bin {
     first_entry: u32,
     entries: u32,
     first_pixel: u32,
-    pass_number: u32,
+    has_ids_pass: u32,
 }
 
 struct Quad {
@@ -150,9 +150,13 @@ fn composite(
     let pixel = corner + local.xy;
     let in_bin = all(pixel < bin_bounds.zw);
     let out = bin.first_pixel + (pixel.y - bin_bounds.y) * (bin_bounds.z - bin_bounds.x) + pixel.x - bin_bounds.x;
+    let has_ids = (bin.has_ids_pass & 1u) != 0u;
+    let id_out = out + (bin_bounds.z - bin_bounds.x) * (bin_bounds.w - bin_bounds.y);
     var color = halves(bin.background);
+    var id = 0u;
     if slice.start > 0u && in_bin {
         color = halves(unfinished[out]);
+        id = pixels[select(out, id_out, has_ids)];
     }
 
     let end = min(bin.entries, slice.end);
@@ -178,7 +182,9 @@ fn composite(
                 let quad = quads[candidate.x];
                 let bounds = halves(quad.bounds);
                 if all(pixel >= bounds.xy) && all(pixel < bounds.zw) {
-                    let top = scale(sample(quad, candidate.y, vec2<i32>(pixel - bounds.xy)), halves(quad.tint));
+                    let sampled = sample(quad, candidate.y, vec2<i32>(pixel - bounds.xy));
+                    id = select(id, quad.id, sampled.a >= WHITE.a / 2u);
+                    let top = scale(sampled, halves(quad.tint));
                     color = blend((quad.shape_blend_paint >> 16u) & 0xffu, top, color);
                 }
             }
@@ -188,6 +194,9 @@ fn composite(
 
     if !in_bin {
         return;
+    }
+    if has_ids {
+        pixels[id_out] = id;
     }
     if end < bin.entries {
         unfinished[out] = color.xz | (color.yw << vec2(16u));

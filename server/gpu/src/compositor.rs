@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, Zeroable};
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{BIN, Pass, pack};
+use multiplane_scene::draw::{BIN, Pass};
 use wgpu::BufferUsages as Usage;
 
 use crate::Error;
@@ -17,7 +17,7 @@ use crate::texels::Texels;
 /// The side of a workgroup, in pixels.
 const GROUP: usize = 16;
 /// The most bins that are drawn and read back at once. It bounds the buffers, whatever the views.
-const BATCH_BINS: usize = 1024;
+const BATCH_BINS: usize = 512;
 /// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
 /// Mesa's software one silently stops any loop after 65,535 turns.
 const DEPTH: u32 = 16_384;
@@ -32,7 +32,9 @@ struct Bin {
     entries: u32,
     /// Where its pixels go in the output, row by row.
     first_pixel: u32,
-    pass: u32,
+    /// 1 if as many ids follow them, and otherwise 0.
+    has_ids: u16,
+    pass: u16,
 }
 
 pub struct Compositor {
@@ -133,14 +135,11 @@ impl Compositor {
         quads.upload(device, queue, list.runs().iter().map(|run| &run.quads[..]))?;
         shapes.upload(device, queue, list.runs().iter().map(|run| &run.shapes[..]))?;
 
-        let mut rest = out;
-        let mut images: Vec<_> =
-            list.passes.iter().filter_map(|pass| rest.split_off_mut(..pass.bytes())).collect();
         for bins in describe_bins(list).chunks(BATCH_BINS) {
             let bytes = self.dispatch(bins, list.textures.len() as u32, &texels)?;
             self.read_back(bytes, |pixels| {
                 for bin in bins {
-                    place(bin, pixels, &list.passes[bin.pass as usize], images[bin.pass as usize]);
+                    place(bin, pixels, &list.passes()[usize::from(bin.pass)], out);
                 }
             })?;
         }
@@ -150,7 +149,7 @@ impl Compositor {
     /// Draws some bins into the readback buffer, and returns how many bytes of it they fill.
     fn dispatch(&mut self, bins: &[Bin], first_run: u32, texels: &wgpu::TextureView) -> Result<u64, Error> {
         let (device, queue) = (&self.device, &self.queue);
-        let pixels: usize = bins.iter().map(Bin::pixels).sum();
+        let pixels: usize = bins.iter().map(Bin::words).sum();
         let deepest = bins.iter().map(|bin| bin.entries).max().unwrap_or(0);
         let [_, bin_buffer, .., unfinished, output] = &mut self.buffers;
         bin_buffer.upload(device, queue, once(bins))?;
@@ -203,38 +202,49 @@ impl Compositor {
 }
 
 impl Bin {
-    fn pixels(&self) -> usize {
+    /// What it takes of the output.
+    fn words(&self) -> usize {
         let [left, top, right, bottom] = self.bounds.map(usize::from);
-        (right - left) * (bottom - top)
+        (right - left) * (bottom - top) * (1 + usize::from(self.has_ids))
     }
 }
 
 fn describe_bins(list: &DrawList) -> Vec<Bin> {
     let mut bins = Vec::with_capacity(list.bin_count());
     let (mut first_entry, mut first_pixel) = (0, 0);
-    for (pass, number) in list.passes.iter().zip(0..) {
+    for (pass, number) in list.passes().iter().zip(0..=u16::MAX) {
         for at in 0..pass.bin_count() {
             if bins.len() % BATCH_BINS == 0 {
                 first_pixel = 0;
             }
             let bounds = pass.bin_bounds(at).map(|side| side as u16);
             let entries = list.bin(pass.first_bin + at).len() as u32;
-            let bin =
-                Bin { bounds, background: pass.background, first_entry, entries, first_pixel, pass: number };
+            let bin = Bin {
+                bounds,
+                background: pass.background,
+                first_entry,
+                entries,
+                first_pixel,
+                has_ids: pass.ids.is_some().into(),
+                pass: number,
+            };
             first_entry += entries;
-            first_pixel += bin.pixels() as u32;
+            first_pixel += bin.words() as u32;
             bins.push(bin);
         }
     }
     bins
 }
 
-/// Moves a bin's pixels to their place in its pass's image.
-fn place(bin: &Bin, pixels: &[u32], pass: &Pass, image: &mut [u8]) {
+/// Moves a bin's pixels and ids to their places in the output.
+fn place(bin: &Bin, words: &[u32], pass: &Pass, out: &mut [u8]) {
     let [left, top, right, bottom] = bin.bounds.map(usize::from);
-    let channels = pass.format.channels();
-    let rows = image.chunks_exact_mut(pass.row_bytes()).take(bottom).skip(top);
-    for (row, pixels) in rows.zip(pixels[bin.first_pixel as usize..].chunks_exact(right - left)) {
-        pack(pass.format, pixels, &mut row[left * channels..right * channels]);
+    let mut rows = words[bin.first_pixel as usize..].chunks_exact(right - left);
+    for (y, pixels) in (top..bottom).zip(&mut rows) {
+        (0..pass.planes())
+            .for_each(|plane| pass.pack(plane, pixels, &mut out[pass.row(plane, y, left..right)]));
+    }
+    for (place, ids) in (top..bottom).map_while(|y| pass.id_row(y, left..right)).zip(rows) {
+        out[place].copy_from_slice(bytemuck::cast_slice(ids));
     }
 }

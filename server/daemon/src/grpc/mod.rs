@@ -6,15 +6,17 @@ mod service;
 
 use std::time::Duration;
 
-use multiplane_proto::grpc::{CONNECTION_WINDOW_BYTES, HTTP2_FRAME_BYTES, STREAM_WINDOW_BYTES};
+use multiplane_proto::grpc::{
+    CONNECTION_WINDOW_BYTES, HTTP2_FRAME_BYTES, SEND_BUFFER_BYTES, STREAM_WINDOW_BYTES,
+};
 use multiplane_proto::render_service_server::RenderServiceServer;
 use multiplane_proto::{DESCRIPTORS, HandshakeResponse, limits};
-use tokio::net::UnixListener;
 use tokio::sync::Notify;
 
 use self::service::Service;
+use crate::Error;
 use crate::render::Sessions;
-use crate::{Error, socket};
+use crate::socket::Listener;
 
 /// With this many paused streams, a connection's window is still not full.
 const STREAMS: u32 = CONNECTION_WINDOW_BYTES / STREAM_WINDOW_BYTES - 1;
@@ -22,7 +24,7 @@ const STREAMS: u32 = CONNECTION_WINDOW_BYTES / STREAM_WINDOW_BYTES - 1;
 const FAREWELL: Duration = Duration::from_millis(500);
 
 pub(crate) async fn serve(
-    listener: UnixListener,
+    listener: Listener,
     sessions: Sessions,
     handshake: HandshakeResponse,
     stop: impl Future<Output = ()>,
@@ -35,6 +37,14 @@ pub(crate) async fn serve(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let render = RenderServiceServer::new(Service::new(sessions, handshake));
+    let connections = async_stream::stream! {
+        loop {
+            let socket = listener.accept().await;
+            // The system's cap on this only costs speed.
+            _ = rustix::net::sockopt::set_socket_send_buffer_size(&socket, SEND_BUFFER_BYTES);
+            yield Ok::<_, std::io::Error>(socket);
+        }
+    };
     let stopping = Notify::new();
     let server = tonic::transport::Server::builder()
         .max_frame_size(HTTP2_FRAME_BYTES)
@@ -46,7 +56,7 @@ pub(crate) async fn serve(
         .add_service(reflection().build_v1().map_err(Box::from)?)
         // Many stock tools still speak only this version.
         .add_service(reflection().build_v1alpha().map_err(Box::from)?)
-        .serve_with_incoming_shutdown(socket::accept(listener), stopping.notified());
+        .serve_with_incoming_shutdown(connections, stopping.notified());
     let farewell = async {
         stop.await;
         stopping.notify_one();

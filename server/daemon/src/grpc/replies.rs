@@ -12,12 +12,10 @@ use tokio::sync::mpsc;
 use tonic::Status;
 
 use crate::inlet::Inlet;
-use crate::render::{Bell, Need, Outlet, Sessions};
+use crate::render::{BACKLOG_OUTCOMES, Bell, Need, Outlet, Sessions};
 
 /// A lockstep frame waits while this much is unsent: one 1080p image can be drawn while one is sent.
 const BACKLOG_BYTES: usize = 8 << 20;
-/// A latest frame waits only while this many outcomes are unsent, which takes as many rejections.
-const BACKLOG_OUTCOMES: usize = 4096;
 
 pub(super) struct Reply {
     pub outcome: Outcome,
@@ -72,8 +70,8 @@ struct GrpcOutlet {
 }
 
 impl Outlet for GrpcOutlet {
-    fn is_closed(&self) -> bool {
-        self.sender.is_closed()
+    fn flush(&mut self, _drawing: bool) -> io::Result<bool> {
+        Ok(!self.sender.is_closed())
     }
 
     fn has_room(&self, need: Need) -> bool {
@@ -87,7 +85,7 @@ impl Outlet for GrpcOutlet {
         }
     }
 
-    fn payload(&mut self, bytes: usize) -> io::Result<&mut [u8]> {
+    fn payload(&mut self, bytes: usize, _: &Outcome) -> io::Result<&mut [u8]> {
         let payload = self.payload.take().map_or_else(|| self.pool.take(bytes), Ok)?;
         Ok(self.payload.insert(payload))
     }

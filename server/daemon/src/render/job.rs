@@ -36,7 +36,7 @@ impl Tools {
         let mut list = self.spare.take().unwrap_or_default();
         let stats = self.preparer.prepare(stage, outcome.scene, views, &mut list)?;
         outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
-        outcome.images = self.preparer.images().to_vec();
+        outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
         let encodes = outcome.images.iter().any(|image| image.encoding() == Encoding::Png);
         let raw = encodes.then(|| vec![0; list.bytes()]);
         Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
@@ -80,7 +80,7 @@ impl Job {
                 let started = Instant::now();
                 let out = match raw {
                     Some(raw) => raw,
-                    None => outlet.payload(list.bytes())?,
+                    None => outlet.payload(list.bytes(), &self.outcome)?,
                 };
                 let (next, backend) = tools.backend.draw(list, out, *next_bin, deadline);
                 let stats = self.outcome.stats.get_or_insert_default();
@@ -100,7 +100,7 @@ impl Job {
             }
             Step::Encode(encoded) => match encoded.try_recv() {
                 Ok((images, payload)) => {
-                    outlet.payload(payload.len())?.copy_from_slice(&payload);
+                    outlet.payload(payload.len(), &self.outcome)?.copy_from_slice(&payload);
                     (self.outcome.images, self.outcome.payload_bytes) = (images, payload.len() as u64);
                     Ok(Progress::Done)
                 }

@@ -17,7 +17,7 @@ use std::thread;
 pub use backend::{BackendChoice, Hardware};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use multiplane_proto::HandshakeResponse;
-pub(crate) use outlet::{Need, Outlet};
+pub(crate) use outlet::{BACKLOG_OUTCOMES, Need, Outlet};
 
 use self::backend::Backend;
 use self::job::Tools;

@@ -4,6 +4,9 @@ use std::io;
 
 use multiplane_proto::Outcome;
 
+/// A latest frame waits only while this many outcomes are unsent, which takes as many rejections.
+pub(crate) const BACKLOG_OUTCOMES: usize = 4096;
+
 /// What a session would like to send.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -17,13 +20,15 @@ pub(crate) enum Need {
 
 /// None of these may block. An outlet rings the bell when it gains room, and when it closes.
 pub(crate) trait Outlet: Send {
-    /// Whether the client is gone.
-    fn is_closed(&self) -> bool;
+    /// Sends what it has kept back, as far as there is room. While `drawing`, the room that was found
+    /// for that frame must stay. Returns false if the client is gone.
+    fn flush(&mut self, drawing: bool) -> io::Result<bool>;
 
     fn has_room(&self, need: Need) -> bool;
 
     /// The payload of the next outcome that has one. It is the same memory until that is sent.
-    fn payload(&mut self, bytes: usize) -> io::Result<&mut [u8]>;
+    /// `outcome` is that outcome, as far as it is known.
+    fn payload(&mut self, bytes: usize, outcome: &Outcome) -> io::Result<&mut [u8]>;
 
     fn send(&mut self, outcome: Outcome);
 }

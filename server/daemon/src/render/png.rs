@@ -6,7 +6,8 @@ use multiplane_proto::{Encoding, Format, Image};
 
 /// Makes a new payload from a raw one, and points `images` into it.
 pub(super) fn encode(images: &mut [Image], raw: &[u8]) -> ImageResult<Vec<u8>> {
-    let mut payload = Vec::new();
+    // The id images, which come first, stay as they are.
+    let mut payload = raw[..images.first().map_or(0, |image| image.offset as usize)].to_vec();
     for image in images {
         let pixels = &raw[image.offset as usize..][..image.length as usize];
         image.offset = payload.len() as u64;
@@ -18,7 +19,7 @@ pub(super) fn encode(images: &mut [Image], raw: &[u8]) -> ImageResult<Vec<u8>> {
             };
             let encoder =
                 PngEncoder::new_with_quality(&mut payload, CompressionType::Fast, FilterType::Adaptive);
-            encoder.write_image(pixels, image.width, image.height, color)?;
+            encoder.write_image(pixels, image.width, image.height * image.count, color)?;
         } else {
             payload.extend_from_slice(pixels);
         }

@@ -71,8 +71,15 @@ impl Session {
     }
 
     pub fn turn(&mut self, tools: &mut Tools) -> Turn {
-        if self.outlet.is_closed() {
-            return Turn::Ended;
+        self.try_turn(tools).unwrap_or_else(|error| {
+            tracing::error!(session = self.id, %error, "cannot deliver a frame");
+            Turn::Ended
+        })
+    }
+
+    fn try_turn(&mut self, tools: &mut Tools) -> io::Result<Turn> {
+        if !self.flush()? {
+            return Ok(Turn::Ended);
         }
         let deadline = Instant::now() + SLICE;
         let mut busy = false;
@@ -86,15 +93,23 @@ impl Session {
             self.answer_latest(tools);
             busy = true;
         }
-        match self.advance_job(tools) {
-            Ok(advanced) if busy || advanced => Turn::Busy,
-            Ok(_) if self.finishing && self.job.is_none() && self.unanswered.is_empty() => Turn::Ended,
-            Ok(_) => Turn::Idle,
-            Err(error) => {
-                tracing::error!(session = self.id, %error, "cannot deliver a frame");
-                Turn::Ended
-            }
+        busy |= self.advance_job(tools)?;
+        if !self.flush()? {
+            return Ok(Turn::Ended);
         }
+        let finished = self.finishing && self.job.is_none() && self.unanswered.is_empty();
+        Ok(if busy {
+            Turn::Busy
+        } else if finished {
+            Turn::Ended
+        } else {
+            Turn::Idle
+        })
+    }
+
+    /// Returns false if the client is gone.
+    fn flush(&mut self) -> io::Result<bool> {
+        self.outlet.flush(self.job.is_some())
     }
 
     /// The next frame, if it may be applied now. A latest frame waits for no drawing, since a

@@ -23,6 +23,25 @@ pub(crate) fn layer_number(field: &str, layer: i32) -> Result<i32, Error> {
     Err(Error::new(ErrorCode::OutOfRange, field, format!("layer {layer} is not between -512 and 511")))
 }
 
+pub(crate) fn world_number(field: &str, world: u32, worlds: u32) -> Result<u32, Error> {
+    if world < worlds {
+        return Ok(world);
+    }
+    Err(Error::new(
+        ErrorCode::OutOfRange,
+        field,
+        format!("world {world} is past the scene's {worlds} worlds"),
+    ))
+}
+
+pub(crate) fn zoom(zoom: f64) -> Result<f64, Error> {
+    // Outside of this, a position times a scale times the zoom could leave the range of f64.
+    if (1e-12..=1e12).contains(&finite("zoom", zoom)?) {
+        return Ok(zoom);
+    }
+    Err(Error::new(ErrorCode::OutOfRange, "zoom", format!("{zoom:?} is not between 1e-12 and 1e12")))
+}
+
 /// The value of an enum, or `None` if it is unspecified.
 pub(crate) fn known<T: TryFrom<i32>>(field: &str, value: i32) -> Result<Option<T>, Error> {
     let unknown =

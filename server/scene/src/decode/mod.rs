@@ -1,15 +1,17 @@
 //! From a `Frame` to a [`Transaction`]: all the checking and copying that needs no scene.
 
+mod cameras;
 mod fields;
 mod rows;
 mod sheet;
 
 use std::sync::Arc;
 
-pub(crate) use fields::{finite, known, layer_number, point};
+pub(crate) use cameras::CameraColumns;
+pub(crate) use fields::{finite, known, layer_number, point, world_number, zoom};
 use multiplane_proto::command::Kind;
 use multiplane_proto::{
-    Delivery, Error, ErrorCode, Frame, SetBatch, SetCamera, SetLayer, SetScene, SetView, limits,
+    Delivery, Error, ErrorCode, Frame, ResetWorlds, SetBatch, SetCamera, SetLayer, SetScene, SetView, limits,
 };
 
 use crate::state::{Edit, Rows, Sheet};
@@ -42,6 +44,8 @@ pub(crate) enum Change {
     SetView(SetView),
     FreeView(u32),
     SetCamera(SetCamera),
+    SetCameras(u32, Box<CameraColumns>),
+    ResetWorlds(ResetWorlds),
     SetLayer(SetLayer),
     SetBatch(SetBatch),
     FreeBatch(u32),
@@ -104,6 +108,11 @@ fn decode_command(kind: Kind) -> (&'static str, Result<Change, Error>) {
         Kind::SetView(set) => ("set_view", Ok(Change::SetView(set))),
         Kind::FreeView(free) => ("free_view", Ok(Change::FreeView(free.id))),
         Kind::SetCamera(set) => ("set_camera", Ok(Change::SetCamera(set))),
+        Kind::SetCameras(set) => {
+            let view = set.view;
+            ("set_cameras", cameras::decode(*set).map(|columns| Change::SetCameras(view, Box::new(columns))))
+        }
+        Kind::ResetWorlds(reset) => ("reset_worlds", Ok(Change::ResetWorlds(reset))),
         Kind::SetLayer(set) => ("set_layer", Ok(Change::SetLayer(set))),
         Kind::SetBatch(set) => ("set_batch", Ok(Change::SetBatch(set))),
         Kind::FreeBatch(free) => ("free_batch", Ok(Change::FreeBatch(free.id))),

@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 pub use multiplane_proto::Format;
-pub use output::pack;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
 pub use texture::{Outline, PADDING, Region, Texture};
 
@@ -25,7 +24,7 @@ pub const RUN: usize = 4096;
 #[derive(Default)]
 pub struct DrawList {
     pub textures: Vec<Arc<Texture>>,
-    pub passes: Vec<Pass>,
+    pub(crate) passes: Vec<Pass>,
     pub(crate) runs: Vec<Run>,
     pub(crate) run_count: usize,
     pub(crate) bin_starts: Vec<u32>,
@@ -42,6 +41,11 @@ pub struct Pass {
     pub format: Format,
     /// Its bins follow this one, left to right and then down.
     pub first_bin: usize,
+    pub channels_first: bool,
+    /// Where its picture starts in the output.
+    pub offset: usize,
+    /// Where its id image starts, if it has one.
+    pub ids: Option<usize>,
 }
 
 /// Quads that were made together, in declaration order.
@@ -88,16 +92,22 @@ impl Pass {
         self.bins()[0] * self.bins()[1]
     }
 
-    pub fn row_bytes(&self) -> usize {
-        self.width * self.format.channels()
-    }
-
+    /// The length of its picture.
     pub fn bytes(&self) -> usize {
-        self.row_bytes() * self.height
+        self.width * self.height * self.format.channels()
     }
 }
 
 impl DrawList {
+    pub fn passes(&self) -> &[Pass] {
+        &self.passes
+    }
+
+    /// The index of the pass that a bin belongs to.
+    pub fn pass_of(&self, bin: usize) -> usize {
+        pass_of(&self.passes, bin)
+    }
+
     pub fn runs(&self) -> &[Run] {
         &self.runs[..self.run_count]
     }
@@ -135,8 +145,12 @@ impl DrawList {
         self.passes.clear();
     }
 
-    /// The length of the output, which holds the passes' images end to end.
+    /// The length of the output, which holds the id images and then the pictures, end to end.
     pub fn bytes(&self) -> usize {
-        self.passes.iter().map(Pass::bytes).sum()
+        self.passes.last().map_or(0, |pass| pass.offset + pass.bytes())
     }
+}
+
+pub(crate) fn pass_of(passes: &[Pass], bin: usize) -> usize {
+    passes.partition_point(|pass| pass.first_bin <= bin).saturating_sub(1)
 }

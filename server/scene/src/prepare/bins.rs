@@ -56,6 +56,8 @@ impl Item {
 #[derive(Default)]
 pub(super) struct Bins {
     pub keys: Keys,
+    /// Scratch for placing.
+    pub gathered: Vec<u32>,
     /// Each bin that each quad touches, as `bin << 16 | quad`.
     overlaps: Vec<u32>,
     /// Bin b is `items[starts[b]..starts[b + 1]]`.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::state::View;
+use crate::state::{Camera, View};
 
 /// A rotation, as its cosine and sine. It is spelt out because glam's matrices may fuse
 /// multiply-adds.
@@ -32,20 +32,20 @@ pub(super) struct Projection {
 }
 
 impl Projection {
-    pub fn new(view: &View, y_up: bool) -> Projection {
-        let (sin, cos) = libm::sincos(-view.rotation);
+    pub fn new(view: &View, camera: &Camera, y_up: bool) -> Projection {
+        let (sin, cos) = libm::sincos(-camera.rotation);
         let mut projection = Projection {
             size: view.half_size() * 2.0,
-            zoom: view.zoom,
+            zoom: camera.zoom,
             turn: Turn(DVec2::new(cos, sin)),
-            upright: view.rotation == 0.0,
-            snap: view.snap,
+            upright: camera.rotation == 0.0,
+            snap: camera.snap,
             axes: DVec2::new(1.0, if y_up { -1.0 } else { 1.0 }),
-            center: view.center(),
+            center: view.center(camera),
             corner: DVec2::ZERO,
         };
         projection.corner =
-            (projection.pixels(view.center() * projection.axes) - view.half_size() + 0.5).floor();
+            (projection.pixels(view.center(camera) * projection.axes) - view.half_size() + 0.5).floor();
         projection
     }
 

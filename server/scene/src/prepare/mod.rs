@@ -18,6 +18,7 @@ mod upright;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use multiplane_proto::columns::DrawnCamera;
 use multiplane_proto::{Error, Image, Stats, limits};
 use rayon::prelude::*;
 
@@ -26,6 +27,9 @@ use self::order::Sorter;
 use self::plan::Plan;
 use crate::draw::{DrawList, RUN};
 use crate::state::Stage;
+
+/// What a run costs before its first row, in rows.
+const RUN_COST: usize = 32;
 
 /// Makes DrawLists on the current rayon pool. It keeps its buffers, so once they have grown to the
 /// size of the scene it allocates nothing.
@@ -61,12 +65,13 @@ impl Preparer {
         list.runs.resize_with(list.runs.len().max(list.run_count), Default::default);
         self.bins.resize_with(self.bins.len().max(list.run_count), Default::default);
         // A task for another thread should be worth waking it for.
-        let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(plan.rows.max(1)).max(1);
+        let work = plan.rows + RUN_COST * plan.runs.len();
+        let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(work.max(1)).max(1);
         let (overlaps, shortcuts) = (AtomicU64::new(0), self.shortcuts);
         let work = list.runs.par_iter_mut().zip(&mut self.bins).zip(&plan.runs).enumerate();
         work.with_min_len(runs_to_a_task).for_each(|(at, ((run, bins), planned))| {
             if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
-                place::place_run(stage, scene, plan, planned, shortcuts, run, &mut bins.keys);
+                place::place_run(stage, scene, plan, planned, shortcuts, run, bins);
                 let count = Bins::count(&run.quads) as u64;
                 if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
                     bins.fill(at, &run.quads, &list.passes[planned.pass], count as usize);
@@ -88,9 +93,41 @@ impl Preparer {
         })
     }
 
-    /// Describes the images of the list that was last prepared, with raw lengths.
-    pub fn images(&self) -> &[Image] {
-        &self.plan.images
+    /// Describes the output of the list that was last prepared, for the same scene and views.
+    pub fn images(
+        &self,
+        stage: &Stage,
+        scene: u32,
+        views: &[u32],
+        list: &DrawList,
+    ) -> Result<Vec<Image>, Error> {
+        let scene = stage.scene(scene)?;
+        let mut first = 0;
+        let images = views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))).map(|(id, view)| {
+            let (pass, planned) = (&list.passes[first], &self.plan.passes[first..]);
+            first += view.cameras.len();
+            let drawn = view.cameras.iter().zip(planned).map(|(camera, planned)| DrawnCamera {
+                center: planned.projection.center().into(),
+                zoom: camera.zoom,
+                rotation: camera.rotation,
+                tick: scene.world_tick(camera.world),
+            });
+            Image {
+                view: id,
+                width: view.size[0],
+                height: view.size[1],
+                format: view.format.into(),
+                encoding: view.encoding.into(),
+                offset: pass.offset as u64,
+                length: (pass.bytes() * view.cameras.len()) as u64,
+                camera: Some(view.cameras[0].message(planned[0].projection.center())),
+                count: view.cameras.len() as u32,
+                channels_first: view.channels_first,
+                ids_offset: pass.ids.map(|offset| offset as u64),
+                cameras: bytemuck::cast_slice(&drawn.collect::<Vec<_>>()).to_vec().into(),
+            }
+        });
+        Ok(images.collect())
     }
 }
 

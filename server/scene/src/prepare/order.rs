@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bins::{Bins, Item};
 use super::grow;
 use super::plan::{Order, Plan};
-use crate::draw::{DrawList, Entry, Pass};
+use crate::draw::{DrawList, Entry, Pass, pass_of};
 
 /// Fewer entries than this are not worth sharing with another thread.
 const TASK_ENTRIES: usize = 8192;
@@ -62,7 +62,7 @@ impl Source<'_> {
         }
         self.warm(bins.clone());
         for bin in bins.filter(|&bin| self.starts[bin] < self.starts[bin + 1]) {
-            let pass = self.pass_of(bin);
+            let pass = pass_of(self.passes, bin);
             let bin = bin - self.passes[pass].first_bin;
             let planned = self.plan.passes[pass].runs.clone();
             let mut runs = &self.runs[planned.clone()];
@@ -87,16 +87,12 @@ impl Source<'_> {
     /// Reads through the items of some bins once, run by run. Gathering them a bin at a time would
     /// wait on another core's cache for each short piece.
     fn warm(&self, bins: Range<usize>) {
-        let pass = self.pass_of(bins.start);
+        let pass = pass_of(self.passes, bins.start);
         let (first, count) = (self.passes[pass].first_bin, self.passes[pass].bin_count());
         for run in &self.runs[self.plan.passes[pass].runs.clone()] {
             let items = run.items(bins.start - first..count.min(bins.end - first));
             std::hint::black_box(items.iter().step_by(8).fold(0, |all, item| all | item.key()));
         }
-    }
-
-    fn pass_of(&self, bin: usize) -> usize {
-        self.passes.partition_point(|pass| pass.first_bin <= bin) - 1
     }
 
     /// Rounding keeps the order of keys but can make them equal, so only ties need a closer look.

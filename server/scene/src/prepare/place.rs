@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2};
 use multiplane_proto as proto;
 use multiplane_proto::columns::Attribute;
 
-use super::bins::Keys;
+use super::bins::{Bins, Keys};
 use super::camera::Projection;
 use super::plan::{Order, Plan, PlannedRun};
 use super::shape::{self, Window};
@@ -24,7 +24,7 @@ pub(super) fn place_run(
     planned: &PlannedRun,
     shortcuts: bool,
     run: &mut Run,
-    keys: &mut Keys,
+    Bins { keys, gathered, .. }: &mut Bins,
 ) {
     run.quads.clear();
     run.shapes.clear();
@@ -35,11 +35,15 @@ pub(super) fn place_run(
     for piece in &plan.pieces[planned.pieces.clone()] {
         let Some(batch) = scene.batches.get(piece.batch) else { continue };
         let Some(sheet) = stage.sheets.get(batch.sheet) else { continue };
+        let pages = match batch.by_world().and_then(|by_world| by_world.rows.get(piece.places.clone())) {
+            Some(rows) => gather(batch, rows, gathered),
+            None => Attribute::ALL.map(|attribute| batch.column(attribute).page(piece.places.start)),
+        };
         let rows = Rows {
             batch,
             sheet,
-            pages: Attribute::ALL.map(|attribute| batch.column(attribute).page(piece.rows.start)),
-            count: piece.rows.len(),
+            pages,
+            count: piece.places.len(),
             texture: piece.texture,
             order: planned.order,
             projection,
@@ -57,7 +61,20 @@ pub(super) fn place_run(
     }
 }
 
-/// A piece of a batch, as one view sees it.
+/// Copies rows that are scattered through a batch into pages of their own.
+fn gather<'a>(batch: &'a Batch, rows: &[u32], buffer: &'a mut Vec<u32>) -> [Page<'a>; Attribute::ALL.len()] {
+    let varying = |attribute| attribute != Attribute::World && batch.column(attribute).only_value().is_none();
+    buffer.clear();
+    for attribute in Attribute::ALL.into_iter().filter(|&attribute| varying(attribute)) {
+        buffer.extend(rows.iter().flat_map(|&row| batch.column(attribute).get(row as usize)));
+    }
+    let mut pages = buffer.chunks(2 * rows.len()).map(Page::of_pairs);
+    Attribute::ALL.map(|attribute| {
+        varying(attribute).then(|| pages.next()).flatten().unwrap_or_else(|| batch.column(attribute).page(0))
+    })
+}
+
+/// A piece of a batch, as one camera sees it.
 struct Rows<'a> {
     batch: &'a Batch,
     sheet: &'a Sheet,
@@ -105,7 +122,7 @@ impl Rows<'_> {
 
     #[inline(always)]
     fn place<const SAME_LOOK: bool>(&self, [x, y]: &mut [Axis; 2], run: &mut Run, keys: &mut Keys) {
-        let [xy, frames, rotation, .., id, key] = self.pages;
+        let [xy, frames, rotation, .., id, key, _] = self.pages;
         let blend = match self.batch.blend {
             proto::Blend::Unspecified | proto::Blend::Normal => Blend::Normal,
             proto::Blend::Additive => Blend::Additive,

@@ -1,9 +1,9 @@
-//! Cutting what the views show into runs.
+//! Laying out the passes, and cutting what each camera sees into runs.
 
 use std::ops::Range;
 
 use glam::DVec2;
-use multiplane_proto::{Error, Format, Image, Sort, limits};
+use multiplane_proto::{Error, Format, Sort, limits};
 
 use super::camera::Projection;
 use crate::draw::{DrawList, Pass, RUN};
@@ -15,23 +15,23 @@ const LEAST_ROWS: usize = 64;
 #[derive(Default)]
 pub(super) struct Plan {
     pub passes: Vec<PlannedPass>,
-    pub images: Vec<Image>,
     pub runs: Vec<PlannedRun>,
     pub pieces: Vec<Piece>,
     pub rows: usize,
-    /// The batches that can draw, in declaration order.
-    batches: Vec<Member>,
+    /// What can draw, by world and then in declaration order.
+    members: Vec<Member>,
     /// The sheet of each of the list's textures, sorted.
     sheets: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
+/// The rows that a batch has in one world.
 struct Member {
+    world: u32,
     layer: i32,
     serial: u64,
-    id: u32,
+    batch: u32,
     sheet: u32,
-    rows: usize,
+    places: Range<usize>,
     origin: DVec2,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct PlannedPass {
     pub runs: Range<usize>,
 }
 
-/// Up to [`RUN`] rows of one layer, as one view sees them.
+/// Up to [`RUN`] rows of one layer, as one camera sees them.
 pub(super) struct PlannedRun {
     pub pass: usize,
     pub layer: i32,
@@ -59,11 +59,12 @@ pub(super) enum Order {
     YFrom(f64),
 }
 
-/// Rows of one batch, from the start of a page.
+/// Rows of one batch.
 pub(super) struct Piece {
     pub batch: u32,
     pub texture: u16,
-    pub rows: Range<usize>,
+    /// In the batch's order by world. They never cross from one page to the next.
+    pub places: Range<usize>,
 }
 
 impl Plan {
@@ -76,62 +77,68 @@ impl Plan {
         list: &mut DrawList,
     ) -> Result<(), Error> {
         list.release();
-        self.find_batches(stage, scene, list);
+        self.find_members(stage, scene, list);
         self.passes.clear();
-        self.images.clear();
         self.runs.clear();
         self.pieces.clear();
         self.rows = 0;
-        let (mut first_bin, mut offset, mut pixels, mut charged) = (0, 0, 0, 0);
+        let (mut pixels, mut cameras, mut id_bytes) = (0, 0, 0);
         for (at, &id) in views.iter().enumerate() {
             let view = scene.views.get(id).ok_or_else(|| Error::unknown("render", "view", id).at_row(at))?;
-            pixels += view.pixels();
-            Error::check_limit("render", "pixels in a frame", pixels, limits::FRAME_PIXELS)?;
-            let first_run = self.runs.len();
-            charged += self.add_runs(scene, view);
-            Error::check_limit("render", "rows in a frame", charged as u64, limits::FRAME_ROWS)?;
+            (pixels, cameras) = (pixels + view.pixels(), cameras + view.cameras.len() as u64);
+            id_bytes += if view.ids { 4 * view.pixels() as usize } else { 0 };
+        }
+        Error::check_limit("render", "pixels in a frame", pixels, limits::FRAME_PIXELS)?;
+        Error::check_limit("render", "cameras in a frame", cameras, limits::OBJECTS)?;
 
+        // The id images come first, so that they are aligned with no padding.
+        let (mut first_bin, mut ids_offset, mut offset, mut charged) = (0, 0, id_bytes, 0);
+        for view in views.iter().filter_map(|&id| scene.views.get(id)) {
             let [width, height] = view.size.map(|side| side as usize);
-            let pass = Pass { width, height, background: background(view), format: view.format, first_bin };
-            let projection = Projection::new(view, scene.settings.y_up);
-            self.passes.push(PlannedPass { projection, runs: first_run..self.runs.len() });
-            self.images.push(Image {
-                view: id,
-                width: view.size[0],
-                height: view.size[1],
-                format: view.format.into(),
-                encoding: view.encoding.into(),
-                offset,
-                length: pass.bytes() as u64,
-                camera: Some(view.camera(projection.center())),
-            });
-            first_bin += pass.bin_count();
-            offset += pass.bytes() as u64;
-            list.passes.push(pass);
+            let (background, format, channels_first) = (background(view), view.format, view.channels_first);
+            for camera in view.cameras.iter() {
+                let first_run = self.runs.len();
+                charged += self.add_runs(scene, view, camera.world);
+                Error::check_limit("render", "rows in a frame", charged as u64, limits::FRAME_ROWS)?;
+                let projection = Projection::new(view, camera, scene.settings.y_up);
+                self.passes.push(PlannedPass { projection, runs: first_run..self.runs.len() });
+                let ids = view.ids.then_some(ids_offset);
+                let pass = Pass { width, height, background, format, channels_first, first_bin, offset, ids };
+                first_bin += pass.bin_count();
+                offset += pass.bytes();
+                ids_offset += if view.ids { 4 * width * height } else { 0 };
+                list.passes.push(pass);
+            }
         }
         Ok(())
     }
 
-    fn find_batches(&mut self, stage: &Stage, scene: &Scene, list: &mut DrawList) {
-        self.batches.clear();
+    fn find_members(&mut self, stage: &Stage, scene: &Scene, list: &mut DrawList) {
+        self.members.clear();
+        self.sheets.clear();
         for (id, batch) in scene.batches.iter().filter(|(_, batch)| batch.visible && batch.rows() > 0) {
             let (layer, serial, sheet, origin) = (batch.layer, batch.serial, batch.sheet, batch.origin);
-            self.batches.push(Member { layer, serial, id, sheet, rows: batch.rows(), origin });
+            for (world, places) in
+                batch.by_world().iter().flat_map(|by_world| by_world.groups.iter().cloned())
+            {
+                self.members.push(Member { world, layer, serial, batch: id, sheet, places, origin });
+            }
+            self.sheets.push(sheet);
         }
-        self.batches.sort_unstable_by_key(|member| (member.layer, member.serial));
-        self.sheets.clear();
-        self.sheets.extend(self.batches.iter().map(|member| member.sheet));
+        self.members.sort_unstable_by_key(|member| (member.world, member.layer, member.serial));
         self.sheets.sort_unstable();
         self.sheets.dedup();
         let sheets = self.sheets.iter().filter_map(|&id| stage.sheets.get(id));
         list.textures.extend(sheets.map(|sheet| sheet.texture.clone()));
     }
 
-    /// Returns what the view counts for against the limit on rows.
-    fn add_runs(&mut self, scene: &Scene, view: &View) -> usize {
+    /// Returns what the camera counts for against the limit on rows.
+    fn add_runs(&mut self, scene: &Scene, view: &View, world: u32) -> usize {
         let pass = self.passes.len();
+        let from_world = &self.members[self.members.partition_point(|member| member.world < world)..];
+        let in_world = from_world.chunk_by(|a, b| (a.world, a.layer) == (b.world, b.layer));
         let mut charged = 0;
-        for members in self.batches.chunk_by(|a, b| a.layer == b.layer) {
+        for members in in_world.take_while(|members| members[0].world == world) {
             let Member { layer, origin, .. } = members[0];
             if !view.shows(layer) {
                 continue;
@@ -143,13 +150,13 @@ impl Plan {
                 Sort::Y => Order::YFrom(origin.y),
             };
             for member in members {
-                charged += member.rows.max(LEAST_ROWS);
-                self.rows += member.rows;
+                charged += member.places.len().max(LEAST_ROWS);
+                self.rows += member.places.len();
                 let texture = self.sheets.partition_point(|&sheet| sheet < member.sheet) as u16;
-                for first in (0..member.rows).step_by(RUN) {
-                    let rows = (member.rows - first).min(RUN);
-                    let at = self.pieces.len();
-                    self.pieces.push(Piece { batch: member.id, texture, rows: first..first + rows });
+                for page in member.places.start / RUN..member.places.end.div_ceil(RUN) {
+                    let places = member.places.start.max(page * RUN)..member.places.end.min((page + 1) * RUN);
+                    let (at, rows) = (self.pieces.len(), places.len());
+                    self.pieces.push(Piece { batch: member.batch, texture, places });
                     match self.runs.last_mut() {
                         Some(run) if (run.pass, run.layer) == (pass, layer) && run.rows + rows <= RUN => {
                             run.pieces.end += 1;

@@ -8,7 +8,7 @@ use glam::DVec2;
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::{Blend, Error, ErrorCode, Sort};
 
-use super::Column;
+use super::{ByWorld, Column};
 
 /// Stands in the index for an id that is on several rows.
 const AMBIGUOUS: u32 = u32::MAX;
@@ -52,6 +52,8 @@ pub(crate) struct Batch {
     removed: BTreeSet<u32>,
     /// From id to stored row. It is built when first needed, and dropped when rows move.
     index: Option<Arc<HashMap<u32, u32>>>,
+    /// It is dropped when rows come, go or change worlds, and made again when the batch settles.
+    by_world: Option<Arc<ByWorld>>,
 }
 
 impl Batch {
@@ -68,6 +70,7 @@ impl Batch {
             columns: Attribute::ALL.map(|attribute| Column::uniform([attribute.layout().default; 2])),
             removed: BTreeSet::new(),
             index: None,
+            by_world: None,
         }
     }
 
@@ -80,8 +83,20 @@ impl Batch {
         &self.columns[attribute as usize]
     }
 
+    /// It is there between transactions.
+    pub fn by_world(&self) -> Option<&ByWorld> {
+        self.by_world.as_deref()
+    }
+
     pub fn set(&mut self, rows: Rows) {
         self.close_up();
+        // Sims tend to send the worlds with every frame, though they seldom change.
+        let same_worlds = rows
+            .get(Attribute::World)
+            .is_none_or(|worlds| worlds.stores_the_same(self.column(Attribute::World)));
+        if rows.count != self.stored || !same_worlds {
+            self.by_world = None;
+        }
         if rows.count != self.stored || rows.has(Attribute::Id) {
             self.index = None;
         }
@@ -94,7 +109,7 @@ impl Batch {
 
     pub fn append(&mut self, rows: &Rows) {
         let added = self.stored..self.stored + rows.count;
-        self.stored = added.end;
+        (self.stored, self.by_world) = (added.end, None);
         self.write(added.clone(), rows);
         if let Some(index) = &mut self.index {
             let index = Arc::make_mut(index);
@@ -108,7 +123,19 @@ impl Batch {
         if rows.has(Attribute::Id) {
             self.index = None;
         }
+        if rows.has(Attribute::World) {
+            self.by_world = None;
+        }
         Ok(())
+    }
+
+    /// Removes the rows of the worlds listed, which are sorted.
+    pub fn clear_worlds(&mut self, worlds: &[u32]) {
+        let world = &self.columns[Attribute::World as usize];
+        let rows =
+            (0..self.stored as u32).filter(|&row| worlds.binary_search(&world.get(row as usize)[0]).is_ok());
+        self.removed.extend(rows);
+        self.index = None;
     }
 
     pub fn remove(&mut self, select: Selection) -> Result<(), Error> {
@@ -128,6 +155,8 @@ impl Batch {
     pub fn settle(&mut self) {
         self.close_up();
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
+        let world = &self.columns[Attribute::World as usize];
+        self.by_world.get_or_insert_with(|| Arc::new(ByWorld::new(world, self.stored)));
     }
 
     fn write(&mut self, targets: impl Iterator<Item = usize> + Clone, rows: &Rows) {
@@ -142,7 +171,7 @@ impl Batch {
             let gone: Vec<u32> = std::mem::take(&mut self.removed).into_iter().collect();
             self.columns.iter_mut().for_each(|column| column.remove(&gone, self.stored));
             self.stored -= gone.len();
-            self.index = None;
+            (self.index, self.by_world) = (None, None);
         }
     }
 

@@ -33,7 +33,11 @@ pub(crate) struct Page<'a> {
     second: usize,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    pub fn of_pairs(data: &'a [u32]) -> Page<'a> {
+        Page { data, step: 2, second: 1 }
+    }
+
     #[inline(always)]
     pub fn word(&self, row: usize) -> u32 {
         self.data[row * self.step]
@@ -84,6 +88,17 @@ impl Column {
         Column { pages, words: width.div_ceil(4), fill: [0; 2], uniform: false }
     }
 
+    /// The value of all rows, if none is stored.
+    pub fn only_value(&self) -> Option<Value> {
+        self.pages.is_empty().then_some(self.fill)
+    }
+
+    /// Whether both store a value for every row, and the same ones.
+    pub fn stores_the_same(&self, other: &Column) -> bool {
+        !self.pages.is_empty() && self.words == other.words && self.pages == other.pages
+    }
+
+    #[inline]
     pub fn get(&self, row: usize) -> Value {
         let at = row % PAGE * self.words;
         let page = self.pages.get(row / PAGE).and_then(Option::as_deref);

@@ -1,6 +1,8 @@
 //! Telling a client what it has.
 
-use multiplane_proto::{BatchInfo, Error, Filter, Listing, SetBatch, SetLayer, SetView, SheetInfo, ViewInfo};
+use multiplane_proto::{
+    BatchInfo, CameraWorlds, Error, Filter, Listing, SetBatch, SetLayer, SetView, SheetInfo, ViewInfo,
+};
 
 use super::Stage;
 
@@ -25,8 +27,13 @@ impl Stage {
                 format: view.format.into(),
                 encoding: view.encoding.into(),
                 layers: Some(view.layers.clone()),
+                cameras: Some(CameraWorlds {
+                    worlds: view.cameras.iter().map(|camera| camera.world).collect(),
+                }),
+                ids: Some(view.ids),
+                channels_first: Some(view.channels_first),
             }),
-            camera: Some(view.camera(view.center())),
+            camera: Some(view.cameras[0].message(view.center(&view.cameras[0]))),
         });
         let batches = scene.batches.iter().map(|(id, batch)| BatchInfo {
             batch: Some(SetBatch {
@@ -47,6 +54,7 @@ impl Stage {
             batches: batches.collect(),
             layers: scene.layers.iter().map(|(layer, &sort)| SetLayer { layer, sort: sort.into() }).collect(),
             y_up: scene.settings.y_up,
+            worlds: scene.settings.worlds,
         })
     }
 }

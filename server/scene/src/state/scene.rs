@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Error, ErrorCode, SetBatch, SetCamera, SetLayer, SetView, Sort, limits};
+use multiplane_proto::{
+    Error, ErrorCode, ResetWorlds, SetBatch, SetCamera, SetLayer, SetScene, SetView, Sort, limits,
+};
 
 use super::table::Table;
 use super::{Batch, Edit, Rows, Sheet, View};
-use crate::decode::{known, layer_number, point};
+use crate::decode::{CameraColumns, Tick, known, layer_number, point, world_number};
 
 pub(crate) type Sheets = Table<u32, Arc<Sheet>>;
 
@@ -19,27 +21,96 @@ pub(crate) struct Scene {
     pub views: Table<u32, View>,
     pub layers: Table<i32, Sort>,
     pub batches: Table<u32, Batch>,
+    /// The tick at which each world that has been reset was last. It is `None` until that frame ends.
+    starts: Table<u32, Option<u64>>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Settings {
     /// `None` until a frame has ended a tick.
     pub tick: Option<u64>,
     pub y_up: bool,
+    pub worlds: u32,
     batches_made: u64,
     rows: usize,
+    cameras: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { tick: None, y_up: false, worlds: 1, batches_made: 0, rows: 0, cameras: 0 }
+    }
 }
 
 impl Scene {
-    pub fn set_view(&mut self, set: SetView) -> Result<(), Error> {
-        if self.views.get(set.id).is_none() {
-            self.views.insert(set.id, View::new(&set)?, "views")?;
+    pub fn set(&mut self, set: SetScene) -> Result<(), Error> {
+        self.settings.y_up = set.y_up.unwrap_or(self.settings.y_up);
+        let Some(worlds) = set.worlds.filter(|&worlds| worlds != self.settings.worlds) else { return Ok(()) };
+        if worlds == 0 {
+            return Err(Error::new(ErrorCode::OutOfRange, "worlds", "a scene needs at least one world"));
         }
-        self.view_mut("id", set.id)?.set(set)
+        if self.views.iter().next().is_some() || self.batches.iter().next().is_some() {
+            return Err(Error::new(
+                ErrorCode::Conflict,
+                "worlds",
+                "cannot change once the scene has views or batches",
+            ));
+        }
+        self.settings.worlds = worlds;
+        Error::check_limit("worlds", "worlds", worlds.into(), limits::OBJECTS)
+    }
+
+    pub fn reset_worlds(&mut self, ResetWorlds { mut worlds, clear }: ResetWorlds) -> Result<(), Error> {
+        for (at, &world) in worlds.iter().enumerate() {
+            world_number("worlds", world, self.settings.worlds).map_err(|error| error.at_row(at))?;
+            self.starts.insert(world, None, "worlds")?;
+        }
+        worlds.sort_unstable();
+        let batches: Vec<u32> = self.batches.iter().map(|(id, _)| id).take_while(|_| clear).collect();
+        for id in batches {
+            let batch = self.batch_mut("worlds", id)?;
+            let before = batch.rows();
+            batch.clear_worlds(&worlds);
+            self.settings.rows -= before - batch.rows();
+        }
+        Ok(())
+    }
+
+    /// The last step of a transaction's changes.
+    pub fn end_frame(&mut self, tick: Tick) {
+        self.batches.for_each_changed(Batch::settle);
+        self.settings.tick = match tick {
+            Tick::Keep => self.settings.tick,
+            Tick::At(tick) => Some(tick),
+            Tick::Next => Some(self.settings.tick.map_or(0, |tick| tick.wrapping_add(1))),
+        };
+        self.starts.for_each_changed(|start| *start = self.settings.tick);
+    }
+
+    pub fn world_tick(&self, world: u32) -> u64 {
+        self.settings.tick.unwrap_or(0).saturating_sub(self.starts.get(world).copied().flatten().unwrap_or(0))
+    }
+
+    pub fn set_view(&mut self, set: SetView) -> Result<(), Error> {
+        let (before, worlds) = (self.views.get(set.id).map(|view| view.cameras.len()), self.settings.worlds);
+        if before.is_none() {
+            self.views.insert(set.id, View::new(&set, worlds)?, "views")?;
+        }
+        let view = self.view_mut("id", set.id)?;
+        view.set(set, worlds)?;
+        let after = view.cameras.len();
+        self.settings.cameras = self.settings.cameras - before.unwrap_or(0) + after;
+        Error::check_limit("cameras", "cameras in a scene", self.settings.cameras as u64, limits::SCENE_ROWS)
     }
 
     pub fn free_view(&mut self, id: u32) -> Result<(), Error> {
-        if self.views.remove(id) { Ok(()) } else { Err(Error::unknown("id", "view", id)) }
+        self.settings.cameras -= self.view_mut("id", id)?.cameras.len();
+        self.views.remove(id);
+        Ok(())
+    }
+
+    pub fn set_cameras(&mut self, view: u32, columns: &CameraColumns) -> Result<(), Error> {
+        self.view_mut("view", view)?.set_cameras(columns)
     }
 
     pub fn set_camera(&mut self, set: SetCamera) -> Result<(), Error> {
@@ -94,6 +165,14 @@ impl Scene {
     }
 
     pub fn edit_rows(&mut self, id: u32, edit: Edit, rows: Rows, sheets: &Sheets) -> Result<(), Error> {
+        let worlds = self.settings.worlds;
+        // A value for all rows is checked even if there are none, since later rows inherit it.
+        if let Some((row, world)) = rows
+            .get(Attribute::World)
+            .and_then(|column| column.find(rows.count.max(1), |world| world >= worlds))
+        {
+            world_number("columns.world", world, worlds).map_err(|error| error.at_row(row))?;
+        }
         let batch = self.batch_mut("batch", id)?;
         if let (Some(frames), Some(sheet)) = (rows.get(Attribute::Frame), sheets.get(batch.sheet)) {
             sheet.check_frames("columns.frame", frames, rows.count)?;
@@ -126,6 +205,7 @@ impl Scene {
         self.views.finish(keep);
         self.layers.finish(keep);
         self.batches.finish(keep);
+        self.starts.finish(keep);
     }
 
     /// The batches of a layer that asked for an order other than `sort`.

@@ -8,7 +8,7 @@ use multiplane_proto::{Error, ErrorCode, limits};
 
 use super::scene::{Scene, Sheets};
 use super::{Batch, Sheet};
-use crate::decode::{Change, Tick, Transaction};
+use crate::decode::{Change, Transaction};
 
 /// A session's sheets and scenes.
 pub struct Stage {
@@ -85,12 +85,7 @@ impl Stage {
             };
             return Err(Error::new(ErrorCode::Conflict, "scene", rule));
         }
-        scene.batches.for_each_changed(Batch::settle);
-        scene.settings.tick = match tick {
-            Tick::Keep => scene.settings.tick,
-            Tick::At(tick) => Some(tick),
-            Tick::Next => Some(scene.settings.tick.map_or(0, |tick| tick.wrapping_add(1))),
-        };
+        scene.end_frame(tick);
 
         if let Some(at) = render.iter().position(|&view| scene.views.get(view).is_none()) {
             return Err(Error::unknown("render", "view", render[at]).at_row(at));
@@ -130,7 +125,8 @@ impl Stage {
 
 fn change_one(scene: &mut Scene, sheets: &mut Sheets, change: Change, life: &mut Life) -> Result<(), Error> {
     match change {
-        Change::SetScene(set) => scene.settings.y_up = set.y_up.unwrap_or(scene.settings.y_up),
+        Change::SetScene(set) => scene.set(set)?,
+        Change::ResetWorlds(reset) => scene.reset_worlds(reset)?,
         Change::FreeScene => life.freed = true,
         Change::SetSheet(id, sheet) => sheets.insert(id, sheet, "sheets")?,
         Change::FreeSheet(id) if sheets.remove(id) => {}
@@ -138,6 +134,7 @@ fn change_one(scene: &mut Scene, sheets: &mut Sheets, change: Change, life: &mut
         Change::SetView(set) => scene.set_view(set)?,
         Change::FreeView(id) => scene.free_view(id)?,
         Change::SetCamera(set) => scene.set_camera(set)?,
+        Change::SetCameras(view, columns) => scene.set_cameras(view, &columns)?,
         Change::SetLayer(set) => scene.set_layer(set)?,
         Change::SetBatch(set) => scene.set_batch(set, sheets)?,
         Change::FreeBatch(id) => scene.free_batch(id)?,
