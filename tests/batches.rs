@@ -140,3 +140,19 @@ fn an_id_becomes_usable_when_its_twin_is_removed() {
         studio.shot(&view).assert_each(|x, _| if x == 1 { art::RED } else { art::BLACK });
     });
 }
+
+#[test]
+fn a_frame_may_edit_every_row_in_a_command_of_its_own() {
+    let studio = Studio::on_cpu();
+    let (view, batch) = (studio.view((1, 1)), studio.sprites(art::solid(2, WHITE)));
+    let ids: Vec<u32> = (0..60_000).collect();
+    batch.set(Rows::new().count(60_000).id(&ids));
+    // Work that grew with the square of the rows would pass the limit on it, and be rejected.
+    for id in 0..20_000 {
+        batch.remove(Select::Rows(&[id]));
+        batch.patch(Select::Ids(&[3 * id + 1]), Rows::new().id(3 * id + 1).tint([id as u8, 0, 0, 255]));
+        batch.remove(Select::Ids(&[3 * id + 2]));
+    }
+    assert_eq!(studio.shot(&view).at(0, 0), [(19_999 % 256) as u8, 0, 0, 255]);
+    assert_eq!(studio.scene.list().wait().unwrap().batches[0].rows, 20_000);
+}

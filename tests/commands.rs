@@ -97,6 +97,8 @@ fn every_way_to_load_ends_on_the_same_picture() {
     let plain = load(&format!("{scene} --warmup 0 --frames 30"));
     for (options, clients) in [
         ("--in-flight 4", 1),
+        ("--transport ring --in-flight 9", 1),
+        ("--transport ring --delivery latest --clients 2", 2),
         ("--clients 3", 3),
         ("--delivery latest", 1),
         ("--rate 500 --delivery latest --clients 2", 2),
@@ -121,6 +123,40 @@ fn at_a_fixed_rate_falling_behind_counts_as_latency() {
 }
 
 #[test]
+fn a_timed_run_at_a_fixed_rate_accounts_for_every_frame_that_was_due() {
+    for (rate, due) in [(0.2, 1), (100_000.0, 20_000)] {
+        let summary = load(&format!(
+            "--scene flat --sprites 9 --rate {rate} --duration 200ms --connect {}",
+            shared_address()
+        ));
+        assert_eq!(summary["frames"].as_u64().unwrap() + summary["unsent"].as_u64().unwrap(), due);
+    }
+}
+
+#[test]
+fn an_interrupted_load_still_reports() {
+    let daemon = Daemon::start(&["--backend=cpu"]);
+    let mut command = Command::new(BINARY);
+    command.args([
+        "load",
+        "--scene=flat",
+        "--warmup=0",
+        "--duration=60s",
+        "--connect",
+        &daemon.address().to_string(),
+    ]);
+    let (idle, load) =
+        (daemon.resident_megabytes(), command.stdout(std::process::Stdio::piped()).spawn().unwrap());
+    eventually("frames are being drawn", || daemon.resident_megabytes() > idle + 10);
+    rustix::process::kill_process(rustix::process::Pid::from_child(&load), rustix::process::Signal::INT)
+        .unwrap();
+    let output = load.wait_with_output().unwrap();
+    assert!(
+        output.status.code() == Some(130) && String::from_utf8_lossy(&output.stdout).contains("0 errors")
+    );
+}
+
+#[test]
 fn thresholds_set_the_exit_code() {
     let folder = TempDir::new().unwrap();
     let with = |threshold: &str| {
@@ -141,7 +177,7 @@ fn thresholds_set_the_exit_code() {
     let (code, _, errors) = with("round_trip_ms.p99<0");
     assert!(code == 99 && errors.contains("round_trip_ms.p99 < 0"), "{errors}");
     let (code, table, errors) = with("speed<1");
-    assert!(code == 1 && table.is_empty() && errors.contains("\"speed\""), "{errors}");
+    assert!(code == 2 && table.is_empty() && errors.contains("\"speed\""), "{errors}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Lockstep and latest, and clients that do not keep up.
 
-use multiplane_client::{Error, Rows, Select};
+use multiplane_client::{Error, Rows, Select, Transport};
 use multiplane_proto::command::Kind;
 use multiplane_proto::{AppendRows, Delivery, Frame, SetRows};
 
@@ -27,21 +27,23 @@ fn latest(frame: Frame) -> Frame {
 
 #[test]
 fn frames_in_flight_are_each_answered_and_stand_on_their_own() {
-    let studio = Studio::on_cpu();
-    let (view, sprites) = (studio.view((1200, 900)), studio.sprites(art::solid(2, WHITE)));
-    let send = |at: u8| {
-        let x = if at % 10 == 5 { f32::NAN } else { 1.0 };
-        sprites.set(Rows::new().xy(&[[x, 1.0]]).tint([at, 0, 0, 255]));
-        view.render()
-    };
-    let flying: Vec<_> = (0..40).map(send).collect();
-    // Waiting in reverse shows that no answer depends on being asked for in order.
-    for (at, image) in flying.into_iter().enumerate().rev() {
-        match image.wait() {
-            Ok(image) => {
-                assert_eq!((image.pixel(0, 0)[0] as usize, image.tick as usize), (at, at - (at + 4) / 10))
+    for transport in [Transport::Grpc, Transport::Ring] {
+        let studio = Studio::over(transport);
+        let (view, sprites) = (studio.view((1200, 900)), studio.sprites(art::solid(2, WHITE)));
+        let send = |at: u8| {
+            let x = if at % 10 == 5 { f32::NAN } else { 1.0 };
+            sprites.set(Rows::new().xy(&[[x, 1.0]]).tint([at, 0, 0, 255]));
+            view.render()
+        };
+        let flying: Vec<_> = (0..40).map(send).collect();
+        // Waiting in reverse shows that no answer depends on being asked for in order.
+        for (at, image) in flying.into_iter().enumerate().rev() {
+            match image.wait() {
+                Ok(image) => {
+                    assert_eq!((image.pixel(0, 0)[0] as usize, image.tick as usize), (at, at - (at + 4) / 10))
+                }
+                Err(error) => assert!(at % 10 == 5 && matches!(error, Error::Rejected(_)), "{error}"),
             }
-            Err(error) => assert!(at % 10 == 5 && matches!(error, Error::Rejected(_)), "{error}"),
         }
     }
 }
@@ -97,52 +99,62 @@ async fn latest_never_waits_for_the_reader_and_loses_no_change() {
 
 #[test]
 fn the_sdk_reports_the_newest_image_and_any_rejection() {
-    let studio = Studio::on_cpu();
-    let (view, small, sprites) =
-        (studio.view((200, 1)), studio.view((1, 1)), studio.sprites(art::solid(1, WHITE)));
-    assert!(studio.scene.latest().unwrap().is_none());
-    studio.scene.offer(&[&small]).wait().unwrap();
-    for at in 0..200 {
-        sprites.append(Rows::new().xy([at as f32 + 0.5, 0.5]));
-        if at == 50 {
-            sprites.remove(Select::Ids(&[1]));
+    for transport in [Transport::Grpc, Transport::Ring] {
+        let studio = Studio::over(transport);
+        let (view, small, sprites) =
+            (studio.view((200, 1)), studio.view((1, 1)), studio.sprites(art::solid(1, WHITE)));
+        assert!(studio.scene.latest().unwrap().is_none());
+        studio.scene.offer(&[&small]).wait().unwrap();
+        for at in 0..200 {
+            sprites.append(Rows::new().xy([at as f32 + 0.5, 0.5]));
+            if at == 50 {
+                sprites.remove(Select::Ids(&[1]));
+            }
+            studio.scene.offer(&[&view]).wait().unwrap();
         }
-        studio.scene.offer(&[&view]).wait().unwrap();
+        // A lockstep frame is answered after all the latest ones before it.
+        assert_eq!(studio.scene.step().wait().unwrap().tick, 200);
+        assert!(
+            matches!(studio.scene.latest(), Err(Error::Rejected(error)) if error.field.contains("remove_rows"))
+        );
+        let newest = studio.scene.next_latest().wait().unwrap();
+        let image = newest.images.iter().find(|image| image.view == view.id()).unwrap();
+        assert!((0..200).all(|x| image.pixel(x, 0) == if x == 50 { BLACK } else { WHITE }));
+        assert_eq!((newest.tick, newest.images.len()), (199, 2));
+        assert!((198..=199).contains(&newest.skipped));
+        assert!(studio.scene.latest().unwrap().is_none());
     }
-    // A lockstep frame is answered after all the latest ones before it.
-    assert_eq!(studio.scene.step().wait().unwrap().tick, 200);
-    assert!(
-        matches!(studio.scene.latest(), Err(Error::Rejected(error)) if error.field.contains("remove_rows"))
-    );
-    let newest = studio.scene.next_latest().wait().unwrap();
-    let image = newest.images.iter().find(|image| image.view == view.id()).unwrap();
-    assert!((0..200).all(|x| image.pixel(x, 0) == if x == 50 { BLACK } else { WHITE }));
-    assert_eq!((newest.tick, newest.images.len()), (199, 2));
-    assert!((198..=199).contains(&newest.skipped));
-    assert!(studio.scene.latest().unwrap().is_none());
 }
 
 #[test]
 fn latest_frames_of_several_scenes_are_all_answered() {
-    let first = Studio::on_cpu();
-    let studios = [Studio::on(first.server.clone()), first];
-    let views = studios.each_ref().map(|studio| studio.view((640, 480)));
-    for _ in 0..100 {
-        studios.iter().zip(&views).for_each(|(studio, view)| studio.scene.offer(&[view]).wait().unwrap());
-    }
-    for studio in &studios {
-        eventually("the last frame is drawn", || {
-            studio.scene.latest().unwrap().is_some_and(|frame| frame.tick == 99)
-        });
+    for transport in [Transport::Grpc, Transport::Ring] {
+        let first = Studio::over(transport);
+        let studios = [Studio::on(first.server.clone()), first];
+        let views = studios.each_ref().map(|studio| studio.view((640, 480)));
+        for _ in 0..100 {
+            studios.iter().zip(&views).for_each(|(studio, view)| studio.scene.offer(&[view]).wait().unwrap());
+        }
+        for studio in &studios {
+            eventually("the last frame is drawn", || {
+                studio.scene.latest().unwrap().is_some_and(|frame| frame.tick == 99)
+            });
+        }
     }
 }
 
 #[test]
 fn a_light_client_is_served_in_the_middle_of_a_heavy_frame() {
-    let daemon = Daemon::start(&["--backend=cpu"]);
+    ["--backend=cpu", "--backend=gpu"].into_iter().for_each(light_beside_heavy);
+}
+
+fn light_beside_heavy(backend: &str) {
+    let daemon = Daemon::start(&[backend]);
     let (heavy, light) = (Studio::on(daemon.connect()), Studio::on(daemon.connect()));
     // Minutes of drawing, which ends with the test.
-    heavy.sprites(art::solid(2, [9; 4])).set(Rows::new().count(2000).scale(1e5));
+    heavy
+        .sprites(art::solid(2, [9; 4]))
+        .set(Rows::new().count(if backend.ends_with("cpu") { 2000 } else { 20 }).scale(1e5));
     let mut endless = heavy.view((16_000, 8000)).render();
     let view = light.view((8, 8));
     for _ in 0..20 {

@@ -6,7 +6,7 @@ use image::imageops::{flip_horizontal, flip_vertical, rotate90, rotate180, rotat
 use multiplane_client::*;
 
 use crate::support::art::{self, BLACK, BLUE, GREEN, RED, WHITE};
-use crate::support::studio::{Studio, on_both};
+use crate::support::studio::on_both;
 
 #[test]
 fn flips_and_quarter_turns_move_texels_exactly() {
@@ -70,8 +70,7 @@ fn the_camera_centres_zooms_and_turns() {
 #[test]
 fn with_y_up_sprites_stay_upright_and_lower_ones_on_top() {
     on_both(|studio| {
-        let mut upward = Studio::on(studio.server.clone());
-        upward.scene = studio.server.scene_with(SceneOptions::new().y_up(true)).wait().unwrap();
+        let upward = studio.with_scene(SceneOptions::new().y_up(true));
         let [down, up] =
             [(studio, [[4.0, 7.0], [3.0, 6.0]]), (&upward, [[4.0, 3.0], [3.0, 4.0]])].map(|(studio, xy)| {
                 let sheet = studio.sheet(art::sheet(&art::quadrants()).pivot(0.5, 1.0));

@@ -5,17 +5,22 @@ use std::time::Instant;
 use multiplane_client::Backend;
 use multiplane_cpu::{Compositor, SimdLevel};
 use multiplane_proto::Frame;
+use multiplane_proto::command::Kind;
 use multiplane_scene::{DrawList, Preparer, Stage};
 
 use crate::support::daemon::Daemon;
-use crate::support::random::{VIEWS, scene};
+use crate::support::random::{VIEWS, scene, with_ids};
 use crate::support::raw::{Stream, frame};
 use crate::support::staged::apply;
 use crate::support::studio::assert_same_bytes;
 
+fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
+    if seed < 20 { scene(seed, most_rows) } else { with_ids(seed, scene(seed, most_rows)) }
+}
+
 fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
     let (mut stage, mut list, mut preparer) = (Stage::default(), DrawList::default(), Preparer::default());
-    apply(&mut stage, scene(seed, most_rows));
+    apply(&mut stage, commands(seed, most_rows));
     preparer.shortcuts = shortcuts;
     preparer.prepare(&stage, 0, &VIEWS, &mut list).unwrap();
     list
@@ -60,7 +65,7 @@ fn fast_paths_and_culling_change_nothing() {
 
 #[test]
 fn drawing_in_slices_changes_nothing() {
-    for (seed, rows) in seeds(15) {
+    for (seed, rows) in seeds(35) {
         let list = prepare(seed, rows, true);
         let (mut compositor, mut out, mut next) =
             (Compositor::new(SimdLevel::best()), vec![0; list.bytes()], 0);
@@ -86,7 +91,7 @@ async fn daemons_agree_whatever_their_back_end_threads_and_simd_level() {
     for (seed, rows) in seeds(60) {
         let expected = composite(&prepare(seed, rows, true), SimdLevel::best(), true);
         for (backend, daemon) in &daemons {
-            let request = Frame { render: VIEWS.into(), ..frame(scene(seed, rows)) };
+            let request = Frame { render: VIEWS.into(), ..frame(commands(seed, rows)) };
             let (outcome, payload) = Stream::open(&daemon.address()).await.ask(request).await;
             assert_eq!(outcome.stats.unwrap().backend(), *backend);
             assert_same_bytes(&payload, &expected, &format!("scene {seed} on {backend:?} and in process"));

@@ -318,6 +318,7 @@ async fn bad_frames_are_named_and_change_nothing() {
     let mut victim = Victim::new().await;
     let one_frame = Kind::SetSheet(raw_sheet(1, 1, vec![0; 4]).into());
     let piled = |count| set_rows(0, Rows::new().count(count).xy([0.0, 0.0]).scale(1e6));
+    let grown = Kind::AppendRows(AppendRows { count: 8_000_000, ..Default::default() });
     let cases = [
         (Frame { render: vec![0, 3], ..frame([]) }, UnknownId, "render", Some(1)),
         (Frame { scene: 4, ..frame([]) }, UnknownId, "scene", None),
@@ -326,12 +327,21 @@ async fn bad_frames_are_named_and_change_nothing() {
         (Frame { commands: vec![Command::default()], ..frame([]) }, Missing, "commands[4]", None),
         (drawn([Kind::FreeView(FreeView { id: 0 })]), UnknownId, "render", Some(0)),
         (frame([Kind::FreeScene(FreeScene {})]), Conflict, "scene", None),
-        (frame([Kind::FreeSheet(FreeSheet { id: 0 })]), Conflict, "scene 0, batch 0", None),
-        (frame([one_frame]), OutOfRange, "scene 0, batch 0.frame", Some(2)),
+        (frame([Kind::FreeScene(FreeScene {}), set_view(1, 1)]), Conflict, "commands[5].set_view", None),
+        (
+            frame([Kind::SetBatch(SetBatch { layer: Some(2), ..Default::default() })]),
+            Conflict,
+            "commands[4].set_batch.layer",
+            None,
+        ),
+        (Frame { render: vec![0; 60_000], ..frame([]) }, Limit, "render", None),
+        (frame((0..10).flat_map(|_| [grown.clone(), piled(0)])), Limit, "commands[20].append_rows", None),
+        (frame([Kind::FreeSheet(FreeSheet { id: 0 })]), Conflict, "commands", None),
+        (frame([one_frame]), OutOfRange, "commands", Some(2)),
         (
             frame([Kind::SetBatch(SetBatch { sheet: Some(1), ..Default::default() })]),
             OutOfRange,
-            "scene 0, batch 0.frame",
+            "commands",
             Some(2),
         ),
         (Frame { render: vec![0; 3], ..frame([set_view(8192, 8192)]) }, Limit, "render", None),
@@ -351,4 +361,33 @@ async fn a_scene_made_in_a_rejected_frame_does_not_exist() {
         stream.ask(Frame { scene: 3, ..frame([Kind::SetScene(SetScene::default()), set_view(0, 0)]) }).await;
     assert!(outcome.error.is_some());
     assert_eq!(stream.ask(Frame { list: true, ..frame([]) }).await.0.listing.unwrap().scenes, [0]);
+}
+
+#[tokio::test]
+async fn a_session_has_a_limit_on_rows_across_its_scenes() {
+    let mut stream = Stream::open(&shared_address()).await;
+    let mut fill = async |scene, last: Option<Kind>| {
+        let [sheet, batch, _] = set_up(1, 1);
+        let commands =
+            [Kind::SetScene(SetScene::default()), sheet, batch, set_rows(0, Rows::new().count(1 << 23))];
+        stream
+            .ask(Frame { scene, ..frame(commands.into_iter().chain(last)) })
+            .await
+            .0
+            .error
+            .map(|error| error.code())
+    };
+    assert_eq!([fill(1, None).await, fill(2, None).await, fill(3, None).await], [None, None, Some(Limit)]);
+    assert_eq!([fill(2, Some(Kind::FreeScene(FreeScene {}))).await, fill(3, None).await], [None, None]);
+}
+
+#[tokio::test]
+async fn rows_may_name_frames_that_their_sheet_gains_later_in_the_frame() {
+    let mut stream = Stream::open(&shared_address()).await;
+    stream.ask(frame(set_up(1, 1))).await;
+    let grid = Some(Grid { cell_width: 1, cell_height: 1, ..Grid::default() });
+    let larger = Kind::SetSheet(SetSheet { grid, ..raw_sheet(2, 2, vec![255; 16]) }.into());
+    let (outcome, picture) =
+        stream.ask(drawn([set_rows(0, Rows::new().xy(&[[0.5, 0.5]]).frame(3)), larger])).await;
+    assert_eq!((outcome.error, picture), (None, vec![255; 4]));
 }

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use multiplane_client::{Backend, Error, Rows, Server};
+use multiplane_client::{Backend, Error, Rows, Server, Transport};
 use rustix::process::Signal;
 use tempfile::TempDir;
 
@@ -63,13 +63,15 @@ fn a_stale_socket_is_replaced_and_nothing_else_is() {
 
 #[test]
 fn a_client_hears_at_once_that_its_daemon_died() {
-    let mut daemon = Daemon::start(&["--backend=cpu"]);
-    let studio = Studio::on(daemon.connect());
-    let waiting = studio.scene.next_latest();
-    daemon.stop(Signal::KILL);
-    assert!(matches!(waiting.wait(), Err(Error::Ended(_))));
-    assert!(matches!(studio.scene.step().wait(), Err(Error::Ended(_))));
-    assert!(matches!(studio.scene.offer(&[]).wait(), Err(Error::Ended(_))));
+    for transport in [Transport::Grpc, Transport::Ring] {
+        let mut daemon = Daemon::start(&["--backend=cpu"]);
+        let studio = Studio::on(Server::connect_over(daemon.address(), transport).wait().unwrap());
+        let waiting = studio.scene.next_latest();
+        daemon.stop(Signal::KILL);
+        assert!(matches!(waiting.wait(), Err(Error::Ended(_))));
+        assert!(matches!(studio.scene.step().wait(), Err(Error::Ended(_))));
+        assert!(matches!(studio.scene.offer(&[]).wait(), Err(Error::Ended(_))));
+    }
 }
 
 #[test]
@@ -121,7 +123,9 @@ fn repeated_rejections_do_not_flood_the_log() {
 #[test]
 fn a_session_gives_its_memory_back() {
     let daemon = Daemon::start(&["--backend=cpu"]);
-    let studio = Studio::on(daemon.connect());
+    let (studio, bystander) = (Studio::on(daemon.connect()), Studio::on(daemon.connect()));
+    bystander.sprites(art::solid(1, WHITE)).set(Rows::new().count(3_000_000).xy([-9.0, 0.0]));
+    bystander.shot(&bystander.view((1, 1)));
     let before = daemon.resident_megabytes();
     let xy: Vec<_> = (0..2_000_000).map(|at| [(at % 2000) as f32, (at / 2000) as f32]).collect();
     studio.sprites(art::solid(4096, WHITE).cell(8, 8)).set(Rows::new().xy(&xy).rotation(0.1));

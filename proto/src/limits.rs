@@ -17,8 +17,11 @@ pub const SESSION_TEXELS: u64 = 1 << 30;
 /// A quad names its texture in 16 bits.
 pub const OBJECTS: u64 = 1 << 16;
 pub const SCENE_ROWS: u64 = 1 << 23;
+pub const SESSION_ROWS: u64 = 1 << 24;
 pub const FRAME_ROWS: u64 = 1 << 26;
 pub const FRAME_OVERLAPS: u64 = 1 << 25;
+/// With a piece of its payload, it is under the 4 MiB that gRPC clients accept by default.
+pub const OUTCOME_BYTES: u64 = 3_000_000;
 pub const NAME_BYTES: u64 = 1024;
 pub const LEASE_MS: u64 = 24 * 3600 * 1000;
 
@@ -37,4 +40,6 @@ pub const ALL: Limits = Limits {
     frame_overlaps: FRAME_OVERLAPS,
     name_bytes: NAME_BYTES,
     lease_ms: LEASE_MS,
+    session_rows: SESSION_ROWS,
+    outcome_bytes: OUTCOME_BYTES,
 };

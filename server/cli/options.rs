@@ -18,6 +18,16 @@ pub enum BackendName {
     Gpu,
 }
 
+impl BackendName {
+    pub fn choice(self) -> Option<Backend> {
+        match self {
+            BackendName::Auto => None,
+            BackendName::Cpu => Some(Backend::Cpu),
+            BackendName::Gpu => Some(Backend::Gpu),
+        }
+    }
+}
+
 /// Which daemon a command talks to.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Daemon")]
@@ -38,13 +48,14 @@ impl Daemon {
         if let Some(address) = &self.connect {
             return Ok(Server::connect_over(address.clone(), transport).wait()?);
         }
-        let backend = match self.backend {
-            BackendName::Auto => None,
-            BackendName::Cpu => Some(Backend::Cpu),
-            BackendName::Gpu => Some(Backend::Gpu),
-        };
         let program = Some(std::env::current_exe().context("cannot find this program's own file")?);
-        Ok(Server::launch(Launch { backend, threads: self.threads, transport, program }).wait()?)
+        Ok(Server::launch(Launch {
+            backend: self.backend.choice(),
+            threads: self.threads,
+            transport,
+            program,
+        })
+        .wait()?)
     }
 }
 

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use multiplane_cpu::SimdLevel;
-use multiplane_daemon::{BackendChoice, Config, Hardware, Parent};
+use multiplane_daemon::{Config, Hardware, Parent};
 use multiplane_proto::Address;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
 
 use crate::options::BackendName;
 
@@ -28,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", env = "MULTIPLANE_SIMD", value_parser = simd_level)]
     simd: Option<SimdLevel>,
     /// What to log, as in "debug" or "warn,h2=trace" [default: info]
-    #[arg(long, value_name = "FILTER", env = "MULTIPLANE_LOG")]
+    #[arg(long, value_name = "FILTER", env = "MULTIPLANE_LOG", value_parser = log_filter)]
     log: Option<String>,
     /// Serve this process alone: print "ready" or the error to it, and end when it does.
     #[arg(long, value_name = "PID", hide = true)]
@@ -42,14 +43,12 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
     log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
 
-    let backend = match args.backend {
-        BackendName::Auto => BackendChoice::Auto,
-        BackendName::Cpu => BackendChoice::Cpu,
-        BackendName::Gpu => BackendChoice::Gpu,
-    };
     let address = args.socket.clone().map(Address::unix).unwrap_or_default();
-    let hardware =
-        Hardware { backend, simd: args.simd.unwrap_or_else(SimdLevel::best), threads: args.threads };
+    let hardware = Hardware {
+        backend: args.backend.choice(),
+        simd: args.simd.unwrap_or_else(SimdLevel::best),
+        threads: args.threads,
+    };
     let config = Config { address: address.clone(), hardware, parent: args.parent.map(Parent) };
     if args.parent.is_none() {
         multiplane_daemon::serve(config, || {})?;
@@ -65,6 +64,14 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         },
         |()| ExitCode::SUCCESS,
     ))
+}
+
+/// The filter would take a mistyped level for a target's name, and log nothing.
+fn log_filter(text: &str) -> Result<String, String> {
+    match text.split(',').find(|part| !part.contains('=') && part.trim().parse::<LevelFilter>().is_err()) {
+        Some(word) => Err(format!("{word:?} is not a level: write off, error, warn, info, debug or trace")),
+        None => Ok(text.to_owned()),
+    }
 }
 
 fn simd_level(name: &str) -> Result<SimdLevel, String> {

@@ -108,6 +108,27 @@ fn batch(rng: &mut Rng, id: u32, most_rows: usize) -> [Kind; 2] {
     [Kind::SetBatch(batch), set_rows(id, rows)]
 }
 
+/// Turns on, in a random scene, what changes the output's layout: id images and planes.
+pub fn with_ids(seed: u64, mut commands: Vec<Kind>) -> Vec<Kind> {
+    let mut more = Vec::new();
+    for command in &commands {
+        if let Kind::SetRows(SetRows { batch, count: Some(count), .. }) = *command {
+            more.push(set_rows(
+                batch,
+                Rows::new().id(&(0..count).map(|row| batch << 24 | row).collect::<Vec<_>>()),
+            ));
+        }
+    }
+    let view = |id| SetView {
+        id,
+        ids: Some(seed % 2 == 0 || id == 1),
+        channels_first: Some(seed % 3 == 0),
+        ..SetView::default()
+    };
+    commands.extend(more.into_iter().chain(VIEWS.map(|id| Kind::SetView(view(id)))));
+    commands
+}
+
 pub fn scene(seed: u64, most_rows: usize) -> Vec<Kind> {
     let rng = &mut Rng::with_seed(seed);
     let mut commands = vec![Kind::SetScene(SetScene { y_up: Some(rng.u8(..5) == 0), worlds: None })];

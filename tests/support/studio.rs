@@ -1,6 +1,7 @@
 //! A session with a scene, on one of two daemons that all tests share.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use image::RgbaImage;
@@ -24,19 +25,20 @@ pub fn shared_address() -> Address {
 pub struct Studio {
     pub server: Server,
     pub scene: Scene,
-    shots: RefCell<Vec<Image>>,
+    shots: Rc<RefCell<Vec<Image>>>,
 }
 
-/// Runs a test on both compositors, and checks that every image had the same bytes on both.
+/// Runs a test on both compositors, one over each transport, and checks that every image had the same bytes on both.
 pub fn on_both(test: impl Fn(&Studio)) {
-    let [cpu, gpu] = [CPU.address(), GPU.address()].map(|address| {
-        let studio = Studio::on(Server::connect(address.clone()).wait().unwrap());
+    let [cpu, gpu] = [(&CPU, Transport::Ring), (&GPU, Transport::Grpc)].map(|(server, transport)| {
+        let studio = Studio::on(Server::connect_over(server.address().clone(), transport).wait().unwrap());
         test(&studio);
-        studio.shots.into_inner()
+        studio.shots.take()
     });
     assert!(!cpu.is_empty() && cpu.len() == gpu.len());
     for (number, (cpu, gpu)) in cpu.iter().zip(&gpu).enumerate() {
         assert_same_bytes(&cpu.data, &gpu.data, &format!("image {number} on the CPU and the GPU"));
+        assert!(cpu.ids == gpu.ids, "the ids of image {number} differ");
     }
 }
 
@@ -51,7 +53,17 @@ pub fn assert_same_bytes(a: &[u8], b: &[u8], what: &str) {
 
 impl Studio {
     pub fn on(server: Server) -> Studio {
-        Studio { scene: server.scene().wait().unwrap(), server, shots: RefCell::default() }
+        Studio { scene: server.scene().wait().unwrap(), server, shots: Rc::default() }
+    }
+
+    pub fn over(transport: Transport) -> Studio {
+        Studio::on(Server::connect_over(shared_address(), transport).wait().unwrap())
+    }
+
+    /// Moves on to a new scene.
+    pub fn with_scene(&self, options: SceneOptions) -> Studio {
+        let scene = self.server.scene_with(options).wait().unwrap();
+        Studio { server: self.server.clone(), scene, shots: Rc::clone(&self.shots) }
     }
 
     pub fn on_cpu() -> Studio {

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use multiplane_client::{
@@ -59,18 +60,20 @@ impl<'a> Client<'a> {
         Ok(client)
     }
 
-    pub fn measure(mut self, progress: &ProgressBar) -> Tally {
+    pub fn measure(mut self, progress: &ProgressBar, interrupted: &AtomicBool) -> Tally {
         let (args, started) = (self.args, Instant::now());
         let window = if args.delivery == Delivery::Lockstep { args.in_flight.get() } else { usize::MAX };
         for frame in 0.. {
-            let done =
-                args.duration.map_or(frame == args.frames, |time| frame > 0 && started.elapsed() >= time);
-            if done || self.tally.ended {
+            let due = args
+                .rate
+                .map(|period| started + Duration::from_nanos_u128(period.as_nanos() * u128::from(frame)));
+            let now = Instant::now().max(due.unwrap_or(started));
+            let done = args.duration.map_or(frame == args.frames, |time| frame > 0 && now - started >= time);
+            if done || self.tally.ended || interrupted.load(Ordering::Relaxed) {
                 break;
             }
             let tick = args.warmup + frame;
             self.workload.seek(tick);
-            let due = args.rate.map(|period| started + period.mul_f64(frame as f64));
             while self.collect(Some(due.unwrap_or(started))) {}
             std::thread::sleep(due.unwrap_or(started).saturating_duration_since(Instant::now()));
             self.send(tick, due.unwrap_or_else(Instant::now));
@@ -82,6 +85,13 @@ impl<'a> Client<'a> {
         }
         while self.collect(None) {}
         self.tally.seconds = started.elapsed().as_secs_f64();
+        if let (Some(period), Some(time), false) =
+            (args.rate, args.duration, interrupted.load(Ordering::Relaxed))
+        {
+            self.tally.unsent =
+                (time.as_nanos().div_ceil(period.as_nanos()) as u64).saturating_sub(self.tally.sent);
+            self.tally.seconds = self.tally.seconds.max(time.as_secs_f64());
+        }
         self.tally
     }
 

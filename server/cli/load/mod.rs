@@ -8,6 +8,8 @@ mod threshold;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -16,6 +18,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use multiplane_client::Server;
 use multiplane_proto::limits;
 use multiplane_workloads::{Kind, SPRITES};
+use signal_hook::consts::SIGINT;
 
 use self::client::Client;
 use self::tally::Tally;
@@ -24,6 +27,8 @@ use crate::options::{self, Daemon};
 
 /// The exit code when a threshold is missed, as in k6.
 const MISSED: u8 = 99;
+const USAGE: u8 = 2;
+const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,7 +97,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     };
     let first = args.daemon.open(transport)?;
     let blank = report::json(args, first.info(), &Tally::new());
-    args.threshold.iter().try_for_each(|threshold| threshold.measure(&blank).map(drop))?;
+    if let Some(error) = args.threshold.iter().find_map(|threshold| threshold.measure(&blank).err()) {
+        eprintln!("error: {error}");
+        return Ok(ExitCode::from(USAGE));
+    }
 
     let mut servers = vec![first.clone()];
     for _ in 1..args.clients.get() {
@@ -104,7 +112,11 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         .duration
         .map_or(args.frames.saturating_mul(clients.len() as u64), |time| time.as_millis() as u64);
     let progress = options::progress(length);
-    let tallies = in_parallel(clients, |client| client.measure(&progress))?;
+    // The first Ctrl-C ends the run with its results, and a second ends it at once.
+    let interrupted = Arc::default();
+    signal_hook::flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), Arc::clone(&interrupted))?;
+    signal_hook::flag::register(SIGINT, Arc::clone(&interrupted))?;
+    let tallies = in_parallel(clients, |client| client.measure(&progress, &interrupted))?;
     progress.finish_and_clear();
     let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_else(Tally::new);
 
@@ -116,7 +128,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if let Some(error) = tally.first_error {
         return Err(error).context(format!("{} frames failed; the first", tally.errors));
     }
-    let mut code = ExitCode::SUCCESS;
+    let mut code = ExitCode::from(if interrupted.load(Ordering::Relaxed) { INTERRUPTED } else { 0 });
     for threshold in &args.threshold {
         if let (false, value) = threshold.measure(&summary)? {
             eprintln!("threshold missed: {threshold}, but it is {value}");
@@ -139,6 +151,6 @@ fn scene(name: String) -> Result<Kind, &'static str> {
 
 fn period(rate: &str) -> Result<Duration, &'static str> {
     let rate = rate.parse::<f64>().ok().filter(|rate| (1e-3..=1e6).contains(rate));
-    rate.map(|rate| Duration::from_secs_f64(1.0 / rate))
+    rate.map(|rate| Duration::from_nanos((1e9 / rate).ceil() as u64))
         .ok_or("write a number of frames a second, from 0.001 to 1000000")
 }

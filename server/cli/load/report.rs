@@ -10,8 +10,8 @@ use super::Args;
 use super::tally::{STAGES, Tally};
 use crate::options::describe;
 
-const QUANTILES: [(&str, f64); 5] =
-    [("p50", 0.5), ("p90", 0.9), ("p99", 0.99), ("p999", 0.999), ("max", 1.0)];
+const QUANTILES: [(&str, f64); 6] =
+    [("p50", 0.5), ("p90", 0.9), ("p95", 0.95), ("p99", 0.99), ("p999", 0.999), ("max", 1.0)];
 
 pub fn json(args: &Args, info: &HandshakeResponse, tally: &Tally) -> Value {
     let mut adapter = describe(info);
@@ -30,6 +30,7 @@ pub fn json(args: &Args, info: &HandshakeResponse, tally: &Tally) -> Value {
         "adapter": adapter,
         "seconds": rounded(tally.seconds),
         "sent": tally.sent,
+        "unsent": tally.unsent,
         "frames": tally.drawn,
         "skipped": tally.skipped,
         "errors": tally.errors,
@@ -64,8 +65,12 @@ pub fn table(summary: &Value) -> String {
             _ = write!(table, "{:>10.3}", summary[stage][name].as_f64().unwrap_or_default());
         }
     }
-    let [frames, seconds, fps, skipped, errors] = ["frames", "seconds", "fps", "skipped", "errors"].map(text);
-    table + &format!("\n\n{frames} frames in {seconds} s: {fps} a second, {skipped} skipped, {errors} errors")
+    let [frames, seconds, fps, skipped, unsent, errors] =
+        ["frames", "seconds", "fps", "skipped", "unsent", "errors"].map(text);
+    table
+        + &format!(
+            "\n\n{frames} frames in {seconds} s: {fps} a second, {skipped} skipped, {unsent} due but unsent, {errors} errors"
+        )
 }
 
 fn name(value: impl ValueEnum) -> String {

@@ -30,7 +30,7 @@ pub(crate) struct Request {
 
 /// Dropping it ends the session, once the frames in the queue have been answered.
 pub(crate) struct Inlet {
-    queue: Sender<Request>,
+    queue: Sender<Box<Request>>,
     room: Arc<Semaphore>,
     frames: u64,
     /// After `queue`, so that it rings once that has closed.
@@ -43,7 +43,7 @@ struct RingOnDrop(Bell);
 pub(crate) struct Ended;
 
 impl Inlet {
-    pub fn new(bell: Bell) -> (Inlet, Receiver<Request>) {
+    pub fn new(bell: Bell) -> (Inlet, Receiver<Box<Request>>) {
         let (queue, requests) = bounded(QUEUE_FRAMES);
         (
             Inlet { queue, room: Arc::new(Semaphore::new(QUEUE_BYTES)), frames: 0, bell: RingOnDrop(bell) },
@@ -66,7 +66,7 @@ impl Inlet {
         let _room = Arc::clone(&self.room).acquire_many_owned(share).await.map_err(|_| Ended)?;
         self.frames += 1;
         let request = Request { number: self.frames, scene, latest, transaction, decoding, _room };
-        self.queue.try_send(request).map_err(|_| Ended)?;
+        self.queue.try_send(Box::new(request)).map_err(|_| Ended)?;
         self.bell.0.ring();
         Ok(self.frames)
     }

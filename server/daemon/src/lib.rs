@@ -13,7 +13,7 @@ use std::io;
 use std::path::PathBuf;
 
 use multiplane_proto::Address;
-pub use render::{BackendChoice, Hardware};
+pub use render::Hardware;
 pub use stop::Parent;
 
 use crate::render::RenderThread;

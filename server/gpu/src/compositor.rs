@@ -1,8 +1,10 @@
 //! Uploading a DrawList, dispatching, and reading the pixels back.
 
 use std::iter::once;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
 use multiplane_scene::DrawList;
@@ -18,6 +20,8 @@ use crate::texels::Texels;
 const GROUP: usize = 16;
 /// The most bins that are drawn and read back at once. It bounds the buffers, whatever the views.
 const BATCH_BINS: usize = 512;
+/// The same on a software adapter, which is so slow that more would hold up other sessions.
+const SOFTWARE_BATCH_BINS: usize = 4;
 /// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
 /// Mesa's software one silently stops any loop after 65,535 turns.
 const DEPTH: u32 = 16_384;
@@ -48,6 +52,8 @@ pub struct Compositor {
     /// The shader's buffers, in the order of their bindings.
     buffers: [Buffer; 8],
     readback: Buffer,
+    /// The serial of the list that the buffers hold, and its textures.
+    loaded: Option<(u64, wgpu::TextureView)>,
 }
 
 impl Compositor {
@@ -85,6 +91,7 @@ impl Compositor {
             buffers: buffers.map(|(label, usage)| Buffer::new(&device, label, usage)),
             readback: Buffer::new(&device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
             texels: Texels::default(),
+            loaded: None,
             device,
             queue,
             pipeline,
@@ -97,15 +104,22 @@ impl Compositor {
         &self.info
     }
 
-    /// Draws all of a list. `out` has [`DrawList::bytes`] bytes. After an error it holds nothing of use.
-    pub fn draw(&mut self, list: &DrawList, out: &mut [u8]) -> Result<(), Error> {
+    /// Draws the bins from `first` on, and starts no more dispatches once `deadline` has passed.
+    /// Returns the first bin that is still to be drawn. `out` has [`DrawList::bytes`] bytes.
+    pub fn draw_slice(
+        &mut self,
+        list: &DrawList,
+        out: &mut [u8],
+        first: usize,
+        deadline: Instant,
+    ) -> Result<usize, Error> {
         // wgpu panics when it polls a lost device.
-        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, out)));
+        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, out, first, deadline)));
         let result =
             self.take_fault().and(drawn.unwrap_or_else(|_| Err(Error::Failed("the device was lost".into()))));
         if let Err(Error::Failed(_)) = result {
             // Whatever could not be allocated is invalid, and must not be used again.
-            self.texels = Texels::default();
+            (self.texels, self.loaded) = (Texels::default(), None);
             self.buffers.iter_mut().chain([&mut self.readback]).for_each(|buffer| buffer.reset(&self.device));
         }
         result
@@ -119,7 +133,11 @@ impl Compositor {
             .map_or(Ok(()), |fault| Err(Error::Failed(fault)))
     }
 
-    fn draw_batches(&mut self, list: &DrawList, out: &mut [u8]) -> Result<(), Error> {
+    /// Uploads a list, unless it is the last one that was.
+    fn load(&mut self, list: &DrawList) -> Result<wgpu::TextureView, Error> {
+        if let Some((_, texels)) = self.loaded.take().filter(|(serial, _)| *serial == list.serial) {
+            return Ok(texels);
+        }
         let (device, queue) = (&self.device, &self.queue);
         let (texels, first_texels) = self.texels.load(device, queue, &list.textures)?;
         // The shader's `starts`: each texture's first texel, then each run's first quad and shape.
@@ -134,16 +152,31 @@ impl Compositor {
         runs.upload(device, queue, once(&starts[..]))?;
         quads.upload(device, queue, list.runs().iter().map(|run| &run.quads[..]))?;
         shapes.upload(device, queue, list.runs().iter().map(|run| &run.shapes[..]))?;
+        Ok(texels)
+    }
 
-        for bins in describe_bins(list).chunks(BATCH_BINS) {
-            let bytes = self.dispatch(bins, list.textures.len() as u32, &texels)?;
-            self.read_back(bytes, |pixels| {
-                for bin in bins {
-                    place(bin, pixels, &list.passes()[usize::from(bin.pass)], out);
-                }
+    fn draw_batches(
+        &mut self,
+        list: &DrawList,
+        out: &mut [u8],
+        mut next: usize,
+        deadline: Instant,
+    ) -> Result<usize, Error> {
+        let texels = self.load(list)?;
+        let batch = if self.info.hardware { BATCH_BINS } else { SOFTWARE_BATCH_BINS };
+        while next < list.bin_count() {
+            let bins = describe_bins(list, next..list.bin_count().min(next + batch));
+            let bytes = self.dispatch(&bins, list.textures.len() as u32, &texels)?;
+            self.read_back(bytes, |words| {
+                bins.iter().for_each(|bin| place(bin, words, &list.passes()[usize::from(bin.pass)], out));
             })?;
+            next += bins.len();
+            if Instant::now() > deadline {
+                break;
+            }
         }
-        Ok(())
+        self.loaded = Some((list.serial, texels));
+        Ok(next)
     }
 
     /// Draws some bins into the readback buffer, and returns how many bytes of it they fill.
@@ -209,31 +242,24 @@ impl Bin {
     }
 }
 
-fn describe_bins(list: &DrawList) -> Vec<Bin> {
-    let mut bins = Vec::with_capacity(list.bin_count());
-    let (mut first_entry, mut first_pixel) = (0, 0);
-    for (pass, number) in list.passes().iter().zip(0..=u16::MAX) {
-        for at in 0..pass.bin_count() {
-            if bins.len() % BATCH_BINS == 0 {
-                first_pixel = 0;
-            }
-            let bounds = pass.bin_bounds(at).map(|side| side as u16);
-            let entries = list.bin(pass.first_bin + at).len() as u32;
-            let bin = Bin {
-                bounds,
-                background: pass.background,
-                first_entry,
-                entries,
-                first_pixel,
-                has_ids: pass.ids.is_some().into(),
-                pass: number,
-            };
-            first_entry += entries;
-            first_pixel += bin.words() as u32;
-            bins.push(bin);
-        }
-    }
-    bins
+fn describe_bins(list: &DrawList, bins: Range<usize>) -> Vec<Bin> {
+    let mut first_pixel = 0;
+    let describe = |index| {
+        let number = list.pass_of(index);
+        let (pass, entries) = (&list.passes()[number], list.bin_range(index));
+        let bin = Bin {
+            bounds: pass.bin_bounds(index - pass.first_bin).map(|side| side as u16),
+            background: pass.background,
+            first_entry: entries.start as u32,
+            entries: entries.len() as u32,
+            first_pixel,
+            has_ids: pass.ids.is_some().into(),
+            pass: number as u16,
+        };
+        first_pixel += bin.words() as u32;
+        bin
+    };
+    bins.map(describe).collect()
 }
 
 /// Moves a bin's pixels and ids to their places in the output.

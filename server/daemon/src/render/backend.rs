@@ -11,19 +11,12 @@ use multiplane_scene::DrawList;
 use super::throttle::Throttle;
 use crate::Error;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BackendChoice {
-    /// A hardware adapter if there is one, and otherwise the CPU.
-    Auto,
-    Cpu,
-    /// Any adapter, even a software one.
-    Gpu,
-}
-
 /// What to draw with.
 #[derive(Clone, Copy, Debug)]
 pub struct Hardware {
-    pub backend: BackendChoice,
+    /// The default is a hardware adapter if there is one, and otherwise the CPU. Asking for the GPU
+    /// takes any adapter, even a software one.
+    pub backend: Option<proto::Backend>,
     pub simd: SimdLevel,
     /// The default is one for each core.
     pub threads: Option<NonZeroUsize>,
@@ -33,6 +26,8 @@ pub(super) struct Backend {
     cpu: multiplane_cpu::Compositor,
     gpu: Option<multiplane_gpu::Compositor>,
     gpu_faults: Throttle,
+    /// The serial of the last list that the GPU failed on. The CPU finishes it.
+    given_up: u64,
 }
 
 impl Backend {
@@ -41,9 +36,9 @@ impl Backend {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(hardware.threads.map_or(0, NonZeroUsize::get));
         pool.use_current_thread().thread_name(|number| format!("draw-{number}")).build_global()?;
         let gpu = match hardware.backend {
-            BackendChoice::Cpu => None,
-            BackendChoice::Gpu => Some(multiplane_gpu::Compositor::open(Want::Any)?),
-            BackendChoice::Auto => match multiplane_gpu::Compositor::open(Want::Hardware) {
+            Some(proto::Backend::Gpu) => Some(multiplane_gpu::Compositor::open(Want::Any)?),
+            Some(_) => None,
+            None => match multiplane_gpu::Compositor::open(Want::Hardware) {
                 Err(multiplane_gpu::Error::NoAdapter) => None,
                 opened => opened.inspect_err(|error| tracing::warn!(%error, "drawing on the CPU")).ok(),
             },
@@ -52,6 +47,7 @@ impl Backend {
             cpu: multiplane_cpu::Compositor::new(hardware.simd),
             gpu,
             gpu_faults: Throttle::default(),
+            given_up: 0,
         })
     }
 
@@ -78,10 +74,11 @@ impl Backend {
         first: usize,
         deadline: Instant,
     ) -> (usize, proto::Backend) {
-        if let Some(gpu) = self.gpu.as_mut().filter(|_| first == 0) {
-            match gpu.draw(list, out) {
-                Ok(()) => return (list.bin_count(), proto::Backend::Gpu),
+        if let Some(gpu) = self.gpu.as_mut().filter(|_| self.given_up != list.serial) {
+            match gpu.draw_slice(list, out, first, deadline) {
+                Ok(next) => return (next, proto::Backend::Gpu),
                 Err(error) => {
+                    self.given_up = list.serial;
                     if let Some(unlogged) = self.gpu_faults.admit(Instant::now()) {
                         tracing::warn!(%error, unlogged, "drawing a frame on the CPU");
                     }

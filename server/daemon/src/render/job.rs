@@ -1,15 +1,20 @@
 //! One frame's images, from the DrawList to the outlet.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use crossbeam_channel::{Receiver, TryRecvError, bounded};
-use multiplane_proto::{Encoding, Error, Image, Outcome, Stats};
+use multiplane_proto::{Encoding, Error, Image, Outcome, Stats, limits};
 use multiplane_scene::{DrawList, Preparer, Stage};
+use prost::Message;
 
 use super::backend::Backend;
 use super::throttle::Throttle;
 use super::{Bell, Outlet, png};
+
+/// Buffers larger than this are freed once no frame has needed half of them for this long.
+const LARGE_BYTES: usize = 16 << 20;
+const UNUSED_FOR: Duration = Duration::from_secs(2);
 
 /// What all sessions share.
 pub(super) struct Tools {
@@ -17,26 +22,42 @@ pub(super) struct Tools {
     preparer: Preparer,
     /// The list of the last job that finished. Jobs rarely overlap, so one is enough.
     spare: Option<DrawList>,
+    /// The weight of the largest list that the buffers have held, and when one last came near it.
+    largest: (usize, Instant),
     bell: Bell,
     pub rejections: Throttle,
 }
 
 impl Tools {
     pub fn new(backend: Backend, bell: Bell) -> Tools {
-        Tools { backend, preparer: Preparer::default(), spare: None, bell, rejections: Throttle::default() }
+        Tools {
+            backend,
+            preparer: Preparer::default(),
+            spare: None,
+            largest: (0, Instant::now()),
+            bell,
+            rejections: Throttle::default(),
+        }
     }
 
     /// Frees the buffers, which are the size of the largest frame so far.
     pub fn shrink(&mut self) {
-        (self.preparer, self.spare) = (Preparer::default(), None);
+        (self.preparer, self.spare, self.largest.0) = (Preparer::default(), None, 0);
+    }
+
+    /// When to shrink, unless a large frame comes first.
+    pub fn shrink_time(&self) -> Option<Instant> {
+        (self.largest.0 > LARGE_BYTES).then(|| self.largest.1 + UNUSED_FOR)
     }
 
     /// Returns a job whose outcome is `outcome` with the images of `views`.
     pub fn prepare(&mut self, stage: &Stage, views: &[u32], mut outcome: Outcome) -> Result<Job, Error> {
         let mut list = self.spare.take().unwrap_or_default();
-        let stats = self.preparer.prepare(stage, outcome.scene, views, &mut list)?;
+        let stats =
+            self.preparer.prepare(stage, outcome.scene, views, &mut list).inspect_err(|_| self.shrink())?;
         outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
         outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
+        check_size(&outcome, "render")?;
         let encodes = outcome.images.iter().any(|image| image.encoding() == Encoding::Png);
         let raw = encodes.then(|| vec![0; list.bytes()]);
         Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
@@ -91,6 +112,9 @@ impl Job {
                     return Ok(Progress::Paused);
                 }
                 self.outcome.payload_bytes = list.bytes() as u64;
+                if 2 * list.weight() >= tools.largest.0 {
+                    tools.largest = (list.weight().max(tools.largest.0), Instant::now());
+                }
                 list.release();
                 tools.spare = Some(std::mem::take(list));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };
@@ -109,6 +133,11 @@ impl Job {
             },
         }
     }
+}
+
+/// An outcome is not cut into pieces, and one that is too large would end a stock client's stream.
+pub(super) fn check_size(outcome: &Outcome, field: &str) -> Result<(), Error> {
+    Error::check_limit(field, "bytes in an outcome", outcome.encoded_len() as u64, limits::OUTCOME_BYTES)
 }
 
 fn encode_elsewhere(

@@ -1,11 +1,10 @@
 //! The render thread. It gives each session a turn, round and round, and sleeps when none can go
-//! on. A turn is a slice of time, so a heavy frame delays the others by little.
+//! on. A turn is a slice of time, though a frame is applied whole and a bin is drawn whole.
 
 mod backend;
 mod job;
 mod outlet;
 mod png;
-
 mod session;
 mod throttle;
 
@@ -13,8 +12,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::Instant;
 
-pub use backend::{BackendChoice, Hardware};
+pub use backend::Hardware;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use multiplane_proto::HandshakeResponse;
 pub(crate) use outlet::{BACKLOG_OUTCOMES, Need, Outlet};
@@ -94,7 +94,7 @@ fn run(mut tools: Tools, arrivals: &Receiver<Box<Session>>, rings: &Receiver<()>
     let mut sessions = Vec::new();
     while !stopping.load(Ordering::Acquire) {
         sessions.extend(arrivals.try_iter());
-        let (mut busy, mut largest_ended) = (false, None);
+        let (mut busy, before) = (false, sessions.len());
         sessions.retain_mut(|session| {
             let turn = catch_unwind(AssertUnwindSafe(|| session.turn(&mut tools))).unwrap_or_else(|_| {
                 tracing::error!(session = session.id, "a bug ended the session");
@@ -103,18 +103,20 @@ fn run(mut tools: Tools, arrivals: &Receiver<Box<Session>>, rings: &Receiver<()>
             busy |= turn == Turn::Busy;
             if turn == Turn::Ended {
                 tracing::debug!(session = session.id, "the session ended");
-                largest_ended = largest_ended.max(Some(session.most_rows));
             }
             turn != Turn::Ended
         });
-        if let Some(largest_ended) = largest_ended {
-            if sessions.iter().all(|session| session.most_rows < largest_ended) {
-                tools.shrink();
-            }
+        let ended = sessions.len() < before;
+        if tools.shrink_time().is_some_and(|time| time <= Instant::now()) || ended && sessions.is_empty() {
+            tools.shrink();
+            allocator::release_freed_memory();
+        } else if ended {
             allocator::release_freed_memory();
         }
-        if !busy {
-            _ = rings.recv();
+        match tools.shrink_time() {
+            _ if busy => {}
+            Some(time) => _ = rings.recv_deadline(time),
+            None => _ = rings.recv(),
         }
     }
 }

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use multiplane_proto::{Error, Outcome, Stats};
 use multiplane_scene::Stage;
 
-use super::job::{Job, Progress, Tools};
+use super::job::{Job, Progress, Tools, check_size};
 use super::{Need, Outlet};
 use crate::inlet::Request;
 
@@ -28,12 +28,10 @@ pub(super) enum Turn {
 pub(super) struct Session {
     /// For the log.
     pub id: u64,
-    /// The most rows that one of its frames has looked at.
-    pub most_rows: u64,
     stage: Stage,
-    requests: Receiver<Request>,
+    requests: Receiver<Box<Request>>,
     /// Taken from the queue, and waiting for its time.
-    next: Option<Request>,
+    next: Option<Box<Request>>,
     /// The client has sent its last frame.
     finishing: bool,
     outlet: Box<dyn Outlet>,
@@ -55,11 +53,10 @@ struct Unanswered {
 }
 
 impl Session {
-    pub fn new(requests: Receiver<Request>, outlet: Box<dyn Outlet>) -> Session {
+    pub fn new(requests: Receiver<Box<Request>>, outlet: Box<dyn Outlet>) -> Session {
         static OPENED: AtomicU64 = AtomicU64::new(1);
         Session {
             id: OPENED.fetch_add(1, Relaxed),
-            most_rows: 0,
             stage: Stage::default(),
             requests,
             next: None,
@@ -86,7 +83,7 @@ impl Session {
         while Instant::now() < deadline
             && let Some(request) = self.take_request()
         {
-            self.apply(request, tools);
+            self.apply(*request, tools);
             busy = true;
         }
         if self.job.is_none() && !self.unanswered.is_empty() && self.outlet.has_room(Need::Latest) {
@@ -114,7 +111,7 @@ impl Session {
 
     /// The next frame, if it may be applied now. A latest frame waits for no drawing, since a
     /// DrawList does not look back at its scene.
-    fn take_request(&mut self) -> Option<Request> {
+    fn take_request(&mut self) -> Option<Box<Request>> {
         if self.next.is_none() {
             let received = self.requests.try_recv();
             self.finishing = matches!(received, Err(TryRecvError::Disconnected));
@@ -146,6 +143,7 @@ impl Session {
                     listing: list.then(|| stage.list(scene)).transpose()?,
                     ..Outcome::default()
                 };
+                check_size(&outcome, "list")?;
                 match (latest, views.is_empty()) {
                     (true, _) => self.unanswered.entry(scene).or_default().add(outcome, views),
                     (false, true) => self.outlet.send(outcome),
@@ -184,7 +182,6 @@ impl Session {
     /// Returns whether anything happened.
     fn advance_job(&mut self, tools: &mut Tools) -> io::Result<bool> {
         let Some(job) = &mut self.job else { return Ok(false) };
-        self.most_rows = self.most_rows.max(job.outcome.stats.map_or(0, |stats| stats.tested));
         let progress = job.advance(tools, &mut *self.outlet, Instant::now() + SLICE)?;
         if let Some(job) = self.job.take_if(|_| progress == Progress::Done) {
             self.outlet.send(job.outcome);

@@ -21,8 +21,6 @@ pub struct Transaction {
     pub scene: u32,
     /// The views to draw.
     pub render: Vec<u32>,
-    /// Whether its delivery is latest, rather than lockstep.
-    pub latest: bool,
     /// Whether it asks for a listing.
     pub list: bool,
     pub(crate) tick: Tick,
@@ -80,7 +78,7 @@ impl Transaction {
             }
             changes.push((name, change));
         }
-        Ok(Transaction { scene: frame.scene, render: frame.render, latest, list: frame.list, tick, changes })
+        Ok(Transaction { scene: frame.scene, render: frame.render, list: frame.list, tick, changes })
     }
 
     /// Whether decoding this frame unpacks images, which can take far longer than its size suggests.

@@ -23,6 +23,8 @@ pub const RUN: usize = 4096;
 /// What one frame draws. It can be filled again and again without allocating.
 #[derive(Default)]
 pub struct DrawList {
+    /// It differs each time that any list is filled.
+    pub serial: u64,
     pub textures: Vec<Arc<Texture>>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) runs: Vec<Run>,
@@ -125,7 +127,13 @@ impl DrawList {
     /// The quads whose bounds touch a bin, back to front.
     #[inline]
     pub fn bin(&self, bin: usize) -> &[Entry] {
-        &self.entries[self.bin_starts[bin] as usize..self.bin_starts[bin + 1] as usize]
+        &self.entries[self.bin_range(bin)]
+    }
+
+    /// Where a bin is among all entries.
+    #[inline]
+    pub fn bin_range(&self, bin: usize) -> std::ops::Range<usize> {
+        self.bin_starts[bin] as usize..self.bin_starts[bin + 1] as usize
     }
 
     #[inline]
@@ -137,6 +145,13 @@ impl DrawList {
     #[inline]
     pub fn shape(&self, entry: Entry) -> &Shape {
         &self.runs[entry.run()].shapes[usize::from(self.quad(entry).shape)]
+    }
+
+    /// Roughly the memory that it and preparing it need.
+    pub fn weight(&self) -> usize {
+        let runs =
+            self.runs().iter().map(|run| 1024 + size_of_val(&run.quads[..]) + size_of_val(&run.shapes[..]));
+        runs.sum::<usize>() + 32 * self.entries.len()
     }
 
     /// Lets go of the textures, so that a list that waits to be used again keeps no sheet alive.

@@ -19,13 +19,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use multiplane_proto::columns::DrawnCamera;
-use multiplane_proto::{Error, Image, Stats, limits};
+use multiplane_proto::{Error, ErrorCode, Image, Stats, limits};
 use rayon::prelude::*;
 
 use self::bins::Bins;
 use self::order::Sorter;
 use self::plan::Plan;
-use crate::draw::{DrawList, RUN};
+use crate::draw::{BIN, DrawList, RUN};
 use crate::state::Stage;
 
 /// What a run costs before its first row, in rows.
@@ -61,7 +61,8 @@ impl Preparer {
         self.plan.make(stage, scene, views, list)?;
         let plan = &self.plan;
 
-        list.run_count = plan.runs.len();
+        static LISTS: AtomicU64 = AtomicU64::new(1);
+        (list.serial, list.run_count) = (LISTS.fetch_add(1, Relaxed), plan.runs.len());
         list.runs.resize_with(list.runs.len().max(list.run_count), Default::default);
         self.bins.resize_with(self.bins.len().max(list.run_count), Default::default);
         // A task for another thread should be worth waking it for.
@@ -78,9 +79,13 @@ impl Preparer {
                 }
             }
         });
-        // How far past the limit the count got depends on the threads, so it is not reported.
-        let overlaps = overlaps.into_inner().min(limits::FRAME_OVERLAPS + 1);
-        Error::check_limit("render", "or more sprite overlaps", overlaps, limits::FRAME_OVERLAPS)?;
+        if overlaps.into_inner() > limits::FRAME_OVERLAPS {
+            let rule = format!(
+                "the sprites touch more than {} squares of {BIN}x{BIN} pixels in all",
+                limits::FRAME_OVERLAPS
+            );
+            return Err(Error::new(ErrorCode::Limit, "render", rule));
+        }
         let cull_ns = started.elapsed().as_nanos() as u64;
 
         self.sorter.gather(plan, &self.bins, list);

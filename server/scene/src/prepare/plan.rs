@@ -141,6 +141,7 @@ impl Plan {
         for members in in_world.take_while(|members| members[0].world == world) {
             let Member { layer, origin, .. } = members[0];
             if !view.shows(layer) {
+                charged += members.len();
                 continue;
             }
             let order = match scene.sort(layer) {

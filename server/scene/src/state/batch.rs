@@ -1,17 +1,17 @@
 //! A table of sprites, and the four ways to change its rows.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use glam::DVec2;
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::{Blend, Error, ErrorCode, Sort};
 
+use super::ids::{Found, Ids, Live};
 use super::{ByWorld, Column};
+use crate::draw::RUN;
 
-/// Stands in the index for an id that is on several rows.
-const AMBIGUOUS: u32 = u32::MAX;
+/// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
+const MOST_REMOVED: usize = 8192;
 
 /// The columns that one command gives, each with `count` values.
 pub(crate) struct Rows {
@@ -48,10 +48,12 @@ pub(crate) struct Batch {
     /// This counts the rows in `removed`.
     stored: usize,
     columns: [Column; Attribute::ALL.len()],
-    /// Rows that are gone but not yet closed up, so that many removals in a frame cost one pass.
-    removed: BTreeSet<u32>,
-    /// From id to stored row. It is built when first needed, and dropped when rows move.
-    index: Option<Arc<HashMap<u32, u32>>>,
+    /// Rows that are gone but not yet closed up, so that many removals in a frame cost one pass. It
+    /// is sorted.
+    removed: Vec<u32>,
+    ids: Ids,
+    /// The rows that edits have looked at since this was last taken.
+    pub work: usize,
     /// It is dropped when rows come, go or change worlds, and made again when the batch settles.
     by_world: Option<Arc<ByWorld>>,
 }
@@ -68,8 +70,9 @@ impl Batch {
             visible: true,
             stored: 0,
             columns: Attribute::ALL.map(|attribute| Column::uniform([attribute.layout().default; 2])),
-            removed: BTreeSet::new(),
-            index: None,
+            removed: Vec::new(),
+            ids: Ids::default(),
+            work: 0,
             by_world: None,
         }
     }
@@ -98,8 +101,9 @@ impl Batch {
             self.by_world = None;
         }
         if rows.count != self.stored || rows.has(Attribute::Id) {
-            self.index = None;
+            self.ids = Ids::default();
         }
+        self.work += self.stored.max(rows.count) / RUN;
         self.stored = rows.count;
         for (attribute, column) in rows.columns {
             self.columns[attribute as usize].replace(column);
@@ -111,44 +115,38 @@ impl Batch {
         let added = self.stored..self.stored + rows.count;
         (self.stored, self.by_world) = (added.end, None);
         self.write(added.clone(), rows);
-        if let Some(index) = &mut self.index {
-            let index = Arc::make_mut(index);
-            added.for_each(|row| note(index, &self.columns[Attribute::Id as usize], row));
-        }
+        added.for_each(|row| self.ids.add(self.id(row as u32), row as u32));
     }
 
     pub fn patch(&mut self, select: Selection, rows: &Rows) -> Result<(), Error> {
         let selected = self.resolve(select)?;
-        self.write(selected.iter().map(|&row| row as usize), rows);
-        if rows.has(Attribute::Id) {
-            self.index = None;
+        if let Some(ids) = rows.get(Attribute::Id)
+            && selected.iter().enumerate().any(|(at, &row)| ids.get(at)[0] != self.id(row))
+        {
+            self.ids = Ids::default();
         }
         if rows.has(Attribute::World) {
             self.by_world = None;
         }
+        self.write(selected.iter().map(|&row| row as usize), rows);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, select: Selection) -> Result<(), Error> {
+        let mut rows = self.resolve(select)?;
+        rows.sort_unstable();
+        rows.dedup();
+        self.forget(&rows);
         Ok(())
     }
 
     /// Removes the rows of the worlds listed, which are sorted.
     pub fn clear_worlds(&mut self, worlds: &[u32]) {
-        let world = &self.columns[Attribute::World as usize];
+        let world = self.column(Attribute::World);
         let rows =
             (0..self.stored as u32).filter(|&row| worlds.binary_search(&world.get(row as usize)[0]).is_ok());
-        self.removed.extend(rows);
-        self.index = None;
-    }
-
-    pub fn remove(&mut self, select: Selection) -> Result<(), Error> {
-        for row in self.resolve(select)? {
-            self.removed.insert(row);
-            let id = self.column(Attribute::Id).get(row as usize)[0];
-            if let Some(index) = &mut self.index
-                && Arc::make_mut(index).remove(&id) == Some(AMBIGUOUS)
-            {
-                self.index = None;
-            }
-        }
-        Ok(())
+        self.forget(&rows.filter(|row| self.removed.binary_search(row).is_err()).collect::<Vec<_>>());
+        self.work += self.stored;
     }
 
     /// Makes the columns readable by page. A transaction does this last.
@@ -159,19 +157,40 @@ impl Batch {
         self.by_world.get_or_insert_with(|| Arc::new(ByWorld::new(world, self.stored)));
     }
 
+    fn id(&self, row: u32) -> u32 {
+        self.column(Attribute::Id).get(row as usize)[0]
+    }
+
     fn write(&mut self, targets: impl Iterator<Item = usize> + Clone, rows: &Rows) {
+        self.work += rows.count * rows.columns.len().max(1);
         for (attribute, values) in &rows.columns {
             let column = &mut self.columns[*attribute as usize];
             targets.clone().enumerate().for_each(|(at, row)| column.set(row, values.get(at)));
         }
     }
 
+    /// `rows` are live, sorted and distinct.
+    fn forget(&mut self, rows: &[u32]) {
+        rows.iter().for_each(|&row| self.ids.remove(self.id(row)));
+        if let &[row] = rows {
+            self.removed.insert(self.removed.partition_point(|&removed| removed < row), row);
+        } else {
+            self.removed.extend(rows);
+            // The stable sort merges two sorted runs in one pass.
+            self.removed.sort();
+        }
+        if self.removed.len() > MOST_REMOVED {
+            self.close_up();
+        }
+    }
+
     fn close_up(&mut self) {
         if !self.removed.is_empty() {
-            let gone: Vec<u32> = std::mem::take(&mut self.removed).into_iter().collect();
+            let gone = std::mem::take(&mut self.removed);
             self.columns.iter_mut().for_each(|column| column.remove(&gone, self.stored));
+            self.work += self.stored;
             self.stored -= gone.len();
-            (self.index, self.by_world) = (None, None);
+            (self.ids, self.by_world) = (Ids::default(), None);
         }
     }
 
@@ -184,36 +203,33 @@ impl Batch {
                     let rule = format!("row {} is past the batch's {count} rows", rows[at]);
                     return Err(Error::new(ErrorCode::OutOfRange, "select.rows", rule).at_row(at));
                 }
-                // The k-th removed row has `row - k` live rows before it.
-                let live_before: Vec<u32> = self.removed.iter().zip(0..).map(|(row, k)| row - k).collect();
-                Ok(rows
-                    .iter()
-                    .map(|&row| row + live_before.partition_point(|&live| live <= row) as u32)
-                    .collect())
+                // The k-th removed row has its own number less k live rows before it.
+                let live_before =
+                    |removed: &u32| *removed as usize - self.removed.element_offset(removed).unwrap_or(0);
+                let stored = |&row: &u32| {
+                    row + self.removed.partition_point(|removed| live_before(removed) <= row as usize) as u32
+                };
+                Ok(rows.iter().map(stored).collect())
             }
             Selection::Ids(ids) => {
-                let index = self.index.get_or_insert_with(|| {
-                    let mut index = HashMap::with_capacity_and_hasher(self.stored, Default::default());
-                    let live = (0..self.stored).filter(|&row| !self.removed.contains(&(row as u32)));
-                    live.for_each(|row| note(&mut index, &self.columns[Attribute::Id as usize], row));
-                    Arc::new(index)
-                });
-                let row = |(at, &id): (usize, &u32)| match index.get(&id) {
-                    None => Err(Error::unknown("select.ids", "row", id).at_row(at)),
-                    Some(&AMBIGUOUS) => {
+                let live = Live {
+                    ids: &self.columns[Attribute::Id as usize],
+                    stored: self.stored,
+                    removed: &self.removed,
+                };
+                self.work += self.ids.expect(ids.len(), &live);
+                let row = |(at, &id): (usize, &u32)| match self.ids.find(id, &live) {
+                    Found::At(row) => Ok(row),
+                    Found::Nowhere => Err(Error::unknown("select.ids", "row", id).at_row(at)),
+                    Found::Several => {
                         let rule = format!("id {id} is on more than one row");
                         Err(Error::new(ErrorCode::Conflict, "select.ids", rule).at_row(at))
                     }
-                    Some(&row) => Ok(row),
                 };
                 ids.iter().enumerate().map(row).collect()
             }
         }
     }
-}
-
-fn note(index: &mut HashMap<u32, u32>, ids: &Column, row: usize) {
-    index.entry(ids.get(row)[0]).and_modify(|found| *found = AMBIGUOUS).or_insert(row as u32);
 }
 
 impl Rows {

@@ -130,6 +130,17 @@ impl Column {
         })
     }
 
+    /// Those of `rows` rows whose first element is `word`.
+    pub fn rows_with(&self, rows: usize, word: u32) -> impl Iterator<Item = u32> {
+        let has_any = move |&first: &usize| {
+            let stored = self.pages.get(first / PAGE).and_then(Option::as_deref).map_or(&[][..], |page| page);
+            self.fill[0] == word || stored.iter().fold(false, |found, &stored| found | (stored == word))
+        };
+        let candidates =
+            (0..rows).step_by(PAGE).filter(has_any).flat_map(move |first| first..rows.min(first + PAGE));
+        candidates.filter(move |&row| self.get(row)[0] == word).map(|row| row as u32)
+    }
+
     pub fn set(&mut self, row: usize, value: Value) {
         if self.get(row) == value {
             return;

@@ -2,6 +2,7 @@
 
 mod batch;
 mod column;
+mod ids;
 mod listing;
 mod scene;
 mod sheet;

@@ -23,6 +23,8 @@ pub(crate) struct Scene {
     pub batches: Table<u32, Batch>,
     /// The tick at which each world that has been reset was last. It is `None` until that frame ends.
     starts: Table<u32, Option<u64>>,
+    /// The rows, cameras and batches that this transaction's commands have looked at.
+    pub work: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +36,13 @@ pub(crate) struct Settings {
     batches_made: u64,
     rows: usize,
     cameras: usize,
+}
+
+impl Settings {
+    /// What the scene counts for against its session's limit.
+    pub fn size(&self) -> u64 {
+        (self.rows + self.cameras) as u64
+    }
 }
 
 impl Default for Settings {
@@ -49,7 +58,7 @@ impl Scene {
         if worlds == 0 {
             return Err(Error::new(ErrorCode::OutOfRange, "worlds", "a scene needs at least one world"));
         }
-        if self.views.iter().next().is_some() || self.batches.iter().next().is_some() {
+        if self.views.len() + self.batches.len() > 0 {
             return Err(Error::new(
                 ErrorCode::Conflict,
                 "worlds",
@@ -71,14 +80,19 @@ impl Scene {
             let batch = self.batch_mut("worlds", id)?;
             let before = batch.rows();
             batch.clear_worlds(&worlds);
-            self.settings.rows -= before - batch.rows();
+            let (after, work) = (batch.rows(), std::mem::take(&mut batch.work));
+            self.settings.rows -= before - after;
+            self.work += work + 1;
         }
         Ok(())
     }
 
     /// The last step of a transaction's changes.
     pub fn end_frame(&mut self, tick: Tick) {
-        self.batches.for_each_changed(Batch::settle);
+        self.batches.for_each_changed(|batch| {
+            batch.settle();
+            batch.work = 0;
+        });
         self.settings.tick = match tick {
             Tick::Keep => self.settings.tick,
             Tick::At(tick) => Some(tick),
@@ -149,6 +163,14 @@ impl Scene {
         if sort == Sort::Unspecified {
             return Ok(());
         }
+        // A batch that only moves brings its order along, but may not overturn one that was set.
+        if set.sort == 0 && self.layers.get(layer).is_some_and(|&order| order != sort) {
+            let (theirs, ours) = (self.sort(layer).as_str_name(), sort.as_str_name());
+            let rule = format!(
+                "layer {layer} is ordered by {theirs}, and this batch asked for {ours}: give `sort` too"
+            );
+            return Err(Error::new(ErrorCode::Conflict, "layer", rule));
+        }
         if let Some(other) = self.dissenters(layer, sort).first() {
             let (theirs, ours) = (self.sort(layer).as_str_name(), sort.as_str_name());
             let rule =
@@ -164,7 +186,14 @@ impl Scene {
         Ok(())
     }
 
-    pub fn edit_rows(&mut self, id: u32, edit: Edit, rows: Rows, sheets: &Sheets) -> Result<(), Error> {
+    /// With `sheets`, frames are checked now, so that an error can name the command's own row.
+    pub fn edit_rows(
+        &mut self,
+        id: u32,
+        edit: Edit,
+        rows: Rows,
+        sheets: Option<&Sheets>,
+    ) -> Result<(), Error> {
         let worlds = self.settings.worlds;
         // A value for all rows is checked even if there are none, since later rows inherit it.
         if let Some((row, world)) = rows
@@ -174,7 +203,9 @@ impl Scene {
             world_number("columns.world", world, worlds).map_err(|error| error.at_row(row))?;
         }
         let batch = self.batch_mut("batch", id)?;
-        if let (Some(frames), Some(sheet)) = (rows.get(Attribute::Frame), sheets.get(batch.sheet)) {
+        if let (Some(frames), Some(sheet)) =
+            (rows.get(Attribute::Frame), sheets.and_then(|sheets| sheets.get(batch.sheet)))
+        {
             sheet.check_frames("columns.frame", frames, rows.count)?;
         }
         let before = batch.rows();
@@ -190,6 +221,7 @@ impl Scene {
             Edit::Remove(select) => batch.remove(select)?,
         }
         let after = batch.rows();
+        self.work += std::mem::take(&mut batch.work);
         self.settings.rows = self.settings.rows - before + after;
         Error::check_limit("count", "rows in a scene", self.settings.rows as u64, limits::SCENE_ROWS)
     }
@@ -201,7 +233,7 @@ impl Scene {
     /// Ends the transaction, keeping its changes or taking them back.
     pub fn finish(&mut self, keep: bool) {
         self.settings = if keep { self.settings } else { self.before };
-        self.before = self.settings;
+        (self.before, self.work) = (self.settings, 0);
         self.views.finish(keep);
         self.layers.finish(keep);
         self.batches.finish(keep);
@@ -209,17 +241,20 @@ impl Scene {
     }
 
     /// The batches of a layer that asked for an order other than `sort`.
-    fn dissenters(&self, layer: i32, sort: Sort) -> Vec<u32> {
+    fn dissenters(&mut self, layer: i32, sort: Sort) -> Vec<u32> {
         if self.sort(layer) == sort {
             return Vec::new();
         }
+        self.work += self.batches.len();
         let dissents =
             |batch: &Batch| batch.layer == layer && ![Sort::Unspecified, sort].contains(&batch.sort);
         self.batches.iter().filter(|(_, batch)| dissents(batch)).map(|(id, _)| id).collect()
     }
 
     fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
-        self.views.get_mut(id).ok_or_else(|| Error::unknown(field, "view", id))
+        let view = self.views.get_mut(id).ok_or_else(|| Error::unknown(field, "view", id))?;
+        self.work += view.cameras.len();
+        Ok(view)
     }
 
     fn batch_mut(&mut self, field: &str, id: u32) -> Result<&mut Batch, Error> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Error, ErrorCode, limits};
+use multiplane_proto::{Error, ErrorCode, SetBatch, limits};
 
 use super::scene::{Scene, Sheets};
 use super::{Batch, Sheet};
@@ -14,6 +14,8 @@ use crate::decode::{Change, Transaction};
 pub struct Stage {
     pub(crate) sheets: Sheets,
     pub(crate) scenes: BTreeMap<u32, Scene>,
+    /// Rows and cameras in all scenes, as of the last transaction.
+    size: u64,
 }
 
 /// What a transaction did to the existence of its scene.
@@ -25,7 +27,7 @@ struct Life {
 
 impl Default for Stage {
     fn default() -> Stage {
-        Stage { sheets: Sheets::default(), scenes: BTreeMap::from([(0, Scene::default())]) }
+        Stage { sheets: Sheets::default(), scenes: BTreeMap::from([(0, Scene::default())]), size: 0 }
     }
 }
 
@@ -39,7 +41,17 @@ impl Stage {
     ) -> Result<T, Error> {
         let id = transaction.scene;
         let mut life = Life::default();
-        let result = self.run(transaction, &mut life).and_then(|()| then(self));
+        let size_of = |stage: &Stage| stage.scenes.get(&id).map_or(0, |scene| scene.settings.size());
+        let elsewhere = self.size - size_of(self);
+        let result = self.run(transaction, &mut life).and_then(|()| {
+            Error::check_limit(
+                "commands",
+                "rows and cameras in a session",
+                elsewhere + size_of(self),
+                limits::SESSION_ROWS,
+            )?;
+            then(self)
+        });
         let keep = result.is_ok();
         self.sheets.finish(keep);
         let gone = if keep { life.freed } else { life.made };
@@ -48,6 +60,7 @@ impl Stage {
         } else if let Some(scene) = self.scenes.get_mut(&id) {
             scene.finish(keep);
         }
+        self.size = elsewhere + size_of(self);
         result
     }
 
@@ -73,8 +86,20 @@ impl Stage {
             life.made = true;
         }
         let scene = self.scenes.get_mut(&id).ok_or_else(|| Error::unknown("scene", "scene", id))?;
+        let changes_sheets = |change: &Change| {
+            matches!(change, Change::SetSheet(..) | Change::SetBatch(SetBatch { sheet: Some(_), .. }))
+        };
+        let last_of_sheets = changes.iter().rposition(|(_, change)| changes_sheets(change));
         for (at, (name, change)) in changes.into_iter().enumerate() {
-            change_one(scene, &mut self.sheets, change, life)
+            change_one(scene, &mut self.sheets, change, Some(at) > last_of_sheets, life)
+                .and_then(|()| {
+                    Error::check_limit(
+                        "",
+                        "rows touched by one frame's commands",
+                        scene.work as u64,
+                        limits::FRAME_ROWS,
+                    )
+                })
                 .map_err(|error| error.within(format_args!("commands[{at}].{name}")))?;
         }
         if life.freed && (id == 0 || !render.is_empty()) {
@@ -104,14 +129,18 @@ impl Stage {
         let shrunk = |(_, before, after)| frames(after) < frames(before) || after.is_none();
         let any_shrunk = self.sheets.changes().any(shrunk);
         let check = |scene: u32, batch_id: u32, batch: &Batch| {
-            let field = || format!("scene {scene}, batch {batch_id}");
-            let Some(sheet) = self.sheets.get(batch.sheet) else {
-                let rule = format!("sheet {} cannot be freed while a batch uses it", batch.sheet);
-                return Err(Error::new(ErrorCode::Conflict, &field(), rule));
+            let checked = match self.sheets.get(batch.sheet) {
+                Some(sheet) => sheet.check_frames("commands", batch.column(Attribute::Frame), batch.rows()),
+                None => Err(Error::new(
+                    ErrorCode::Conflict,
+                    "commands",
+                    format!("sheet {} is in use, and cannot be freed", batch.sheet),
+                )),
             };
-            sheet
-                .check_frames("frame", batch.column(Attribute::Frame), batch.rows())
-                .map_err(|error| error.within(field()))
+            checked.map_err(|error| Error {
+                rule: format!("in batch {batch_id} of scene {scene}, {}", error.rule),
+                ..error
+            })
         };
         if any_shrunk {
             for (&scene_id, scene) in self.scenes.iter().filter(|&(&other, _)| !(freed && other == id)) {
@@ -123,8 +152,18 @@ impl Stage {
     }
 }
 
-fn change_one(scene: &mut Scene, sheets: &mut Sheets, change: Change, life: &mut Life) -> Result<(), Error> {
+/// `sheets_final` says that no later command changes which frames a batch has.
+fn change_one(
+    scene: &mut Scene,
+    sheets: &mut Sheets,
+    change: Change,
+    sheets_final: bool,
+    life: &mut Life,
+) -> Result<(), Error> {
     match change {
+        _ if life.freed => {
+            return Err(Error::new(ErrorCode::Conflict, "", "no command may follow `free_scene`"));
+        }
         Change::SetScene(set) => scene.set(set)?,
         Change::ResetWorlds(reset) => scene.reset_worlds(reset)?,
         Change::FreeScene => life.freed = true,
@@ -138,7 +177,7 @@ fn change_one(scene: &mut Scene, sheets: &mut Sheets, change: Change, life: &mut
         Change::SetLayer(set) => scene.set_layer(set)?,
         Change::SetBatch(set) => scene.set_batch(set, sheets)?,
         Change::FreeBatch(id) => scene.free_batch(id)?,
-        Change::Rows(id, edit, rows) => scene.edit_rows(id, edit, rows, sheets)?,
+        Change::Rows(id, edit, rows) => scene.edit_rows(id, edit, rows, sheets_final.then_some(sheets))?,
     }
     Ok(())
 }

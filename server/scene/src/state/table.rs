@@ -42,6 +42,10 @@ impl<K: Ord + Copy, V: Clone> Table<K, V> {
         true
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
         self.entries.iter().map(|(key, value)| (*key, value))
     }
