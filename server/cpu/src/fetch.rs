@@ -70,32 +70,53 @@ pub(crate) fn look_up<S: Simd>(table: u32x16<S>, at: u32x16<S>) -> u32x16<S> {
     if let Some(level) = at.simd.level().as_avx512() {
         return x86::pick(level, table.into(), table.into(), at.into()).simd_into(at.simd);
     }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(level) = at.simd.level().as_avx2() {
+        let ((low, high), (first, second)) = (table.split(), at.split());
+        let first: u32x8<S> = x86::pick_half(level, low.into(), high.into(), first.into()).simd_into(at.simd);
+        return first.combine(x86::pick_half(level, low.into(), high.into(), second.into()));
+    }
     table.swizzle_dyn(((at & 15) * 0x0404_0404 + 0x0302_0100).to_bytes())
 }
 
 /// The texel at each index, and the one after it.
 #[inline(always)]
 pub(crate) fn gather_pairs<S: Simd>(texels: &[u32], at: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
-    let mut pairs = [[0; 2]; 16];
-    for (pair, &at) in pairs.iter_mut().zip(at.as_array()) {
-        pair.copy_from_slice(&texels[at as usize..at as usize + 2]);
-    }
+    let pairs = gather_runs::<S, 2>(texels, at);
     let (low, high) = pairs.as_flattened().split_at(16);
     u32x16::from_slice(at.simd, low).deinterleave(u32x16::from_slice(at.simd, high))
 }
 
 #[inline(always)]
 pub(crate) fn gather<S: Simd>(texels: &[u32], at: u32x16<S>) -> u32x16<S> {
-    let mut found = [0; 16];
-    for (found, &at) in found.iter_mut().zip(at.as_array()) {
-        *found = texels[at as usize];
+    u32x16::from_slice(at.simd, gather_runs::<S, 1>(texels, at).as_flattened())
+}
+
+/// N texels from each index. One clamp of all lanes stands in for sixteen bounds checks.
+#[inline(always)]
+#[allow(unsafe_code, reason = "unchecked loads")]
+fn gather_runs<S: Simd, const N: usize>(texels: &[u32], at: u32x16<S>) -> [[u32; N]; 16] {
+    let last = texels.len().checked_sub(N).expect("a texture is padded");
+    let mut runs = [[0; N]; 16];
+    for (run, at) in runs.iter_mut().zip(at.min(last as u32).to_array()) {
+        // SAFETY: `at` is at most `last`.
+        *run = unsafe { texels.as_ptr().add(at as usize).cast::<[u32; N]>().read() };
     }
-    u32x16::load_array(at.simd, found)
+    runs
 }
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick_half(level: Avx2, low: __m256i, high: __m256i, at: __m256i) -> __m256i {
+            let low = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(low, at));
+            let high = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(high, at));
+            _mm256_castps_si256(_mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32::<28>(at))))
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]
