@@ -33,9 +33,9 @@ def submit(stub: Any, session: str, **frame: object) -> bytes:
     try:
         response = stub.Submit(service.SubmitRequest(session=session, frame=frame))
     except grpc.RpcError as failure:
-        for key, value in failure.trailing_metadata() or ():
-            if key == "multiplane-error-bin":
-                error = outcomes.Error.FromString(value)
+        for trailer in failure.trailing_metadata() or ():
+            if trailer.key == "multiplane-error-bin":
+                error = outcomes.Error.FromString(trailer.value)
                 raise Rejection(f"{error.field}, row {error.row}: {error.rule}") from None
         raise
     # A response carries at most 1 MiB, and `Read` fetches the rest.
