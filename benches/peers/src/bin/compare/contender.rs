@@ -1,5 +1,6 @@
 //! A renderer as a command. All take the same flags and print the same report.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -14,7 +15,7 @@ pub const PEERS: [&str; 2] = ["quads-wgpu", "quads-gl"];
 pub struct Contender {
     pub name: String,
     program: PathBuf,
-    leading_args: Vec<String>,
+    leading_args: Vec<OsString>,
     /// The time that counts, out of a report.
     pub figure: fn(&Report) -> f64,
 }
@@ -35,11 +36,11 @@ pub struct Run {
 
 impl Contender {
     /// Multiplane is charged for its whole round trip.
-    pub fn multiplane(program: &Path, backend: &str) -> Contender {
+    pub fn multiplane(program: &Path, backend: &str, transport: &str) -> Contender {
         Contender {
             name: "multiplane".into(),
             program: program.into(),
-            leading_args: ["load", "--backend", backend].map(String::from).into(),
+            leading_args: ["load", "--backend", backend, "--transport", transport].map(OsString::from).into(),
             figure: |report| report.round_trip_ms.p50,
         }
     }
@@ -50,6 +51,28 @@ impl Contender {
             name: name.into(),
             program: std::env::current_exe()?.with_file_name(name),
             leading_args: Vec::new(),
+            figure: |report| report.composite_ms.p50,
+        })
+    }
+
+    /// The same round trip as `multiplane`, with the same daemon, from the Python SDK over the rings.
+    pub fn python_sdk(python: &Path, daemon: &Path, backend: &str) -> Result<Contender> {
+        let mut sdk = Contender::script(python, "sdk")?;
+        sdk.leading_args.extend(["--backend".into(), backend.into(), "--multiplane".into(), daemon.into()]);
+        Ok(sdk)
+    }
+
+    pub fn pygame(python: &Path) -> Result<Contender> {
+        Contender::script(python, "fblits")
+    }
+
+    fn script(python: &Path, name: &str) -> Result<Contender> {
+        let script = format!("{}/python/{name}.py", env!("CARGO_MANIFEST_DIR"));
+        let columns = std::env::current_exe()?.with_file_name("columns");
+        Ok(Contender {
+            name: name.into(),
+            program: python.into(),
+            leading_args: vec![script.into(), "--columns".into(), columns.into()],
             figure: |report| report.composite_ms.p50,
         })
     }

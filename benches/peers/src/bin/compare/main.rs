@@ -1,12 +1,13 @@
-//! Runs Multiplane beside its peers, checks that they draw the same pictures, and prints a table.
+//! Runs Multiplane beside its peers, checks that they draw the same pictures, and prints tables.
 
 mod contender;
+mod python;
 mod table;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::{Parser, value_parser};
+use clap::{Parser, ValueEnum, value_parser};
 use multiplane_peers::load::parse_scene;
 use multiplane_peers::picture::{self, Difference};
 use multiplane_peers::report::Percentiles;
@@ -22,6 +23,11 @@ struct Args {
     /// The multiplane program
     #[arg(long)]
     multiplane: PathBuf,
+    /// A Python with the SDK and python/requirements.txt installed
+    #[arg(long, default_value = "python3")]
+    python: PathBuf,
+    #[arg(long, value_delimiter = ',', default_value = "quads,python")]
+    tables: Vec<Table>,
     /// Multiplane's compositor. The peers always take the best adapter that they find
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
     backend: String,
@@ -37,6 +43,9 @@ struct Args {
     /// Frames to time in each round
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
+    /// The same for the Python table, whose margins are narrower and whose frames are quicker
+    #[arg(long, default_value_t = 50, value_parser = value_parser!(u32).range(1..))]
+    python_frames: u32,
     /// Turns that each renderer gets at each scene
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
@@ -45,26 +54,49 @@ struct Args {
     starts: u32,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Table {
+    /// Multiplane over gRPC, against instanced quads
+    Quads,
+    /// Multiplane from Python over the rings, against pygame and the Rust SDK
+    Python,
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
-    let mut contenders = vec![Contender::multiplane(&args.multiplane, &args.backend)];
+    for table in &args.tables {
+        let frames = match table {
+            Table::Quads => {
+                print_quads(&args)?;
+                args.frames
+            }
+            Table::Python => {
+                println!("{}", python::table(&args.python, &args)?);
+                args.python_frames
+            }
+        };
+        println!(
+            "\n{} sprites, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
+            args.sprites,
+            args.rounds,
+            std::thread::available_parallelism()?,
+            args.backend
+        );
+    }
+    Ok(())
+}
+
+fn print_quads(args: &Args) -> Result<()> {
+    let mut contenders = vec![Contender::multiplane(&args.multiplane, &args.backend, "grpc")];
     for name in &args.peers {
         contenders.push(Contender::peer(name)?);
     }
     // First, because a missing adapter then shows at once.
     let start = start_row(&contenders, args.starts)?;
     let mut rows =
-        args.scenes.iter().map(|&scene| scene_row(&contenders, scene, &args)).collect::<Result<Vec<_>>>()?;
+        args.scenes.iter().map(|&scene| scene_row(&contenders, scene, args)).collect::<Result<Vec<_>>>()?;
     rows.push(start);
     table::print(&contenders, &rows);
-    println!(
-        "\n{} sprites, {} rounds of {} frames, {} cores, `--backend {}`. The pictures agree.",
-        args.sprites,
-        args.rounds,
-        args.frames,
-        std::thread::available_parallelism()?,
-        args.backend
-    );
     Ok(())
 }
 
