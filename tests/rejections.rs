@@ -49,7 +49,7 @@ fn row_cases() -> Vec<Case> {
             Some(2),
             "inf",
         ),
-        (set(three().scale(f32::NEG_INFINITY)), NotFinite, "set_rows.columns.scale", Some(0), "-inf"),
+        (set(three().scale(f32::NEG_INFINITY)), NotFinite, "set_rows.columns.scale", None, "-inf"),
         (set(Rows::new().count(10_000).key(&far_in)), NotFinite, "set_rows.columns.key", Some(9_001), "NaN"),
         (set(three().tint(&[[0; 4]; 2])), WrongLength, "set_rows.columns.tint", None, "needs 12 for 3 rows"),
         (
@@ -67,7 +67,7 @@ fn row_cases() -> Vec<Case> {
             OutOfRange,
             "set_rows.columns.frame",
             Some(1),
-            "frame 2 is past the sheet's 2",
+            "frame 2 is past the sheet's last, 1",
         ),
         (
             set(three().column::<u8>(Attribute::Frame, (&[0u8, 1, 9]).into())),

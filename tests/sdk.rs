@@ -24,7 +24,7 @@ fn a_rejection_discards_queued_changes_and_keeps_new_handles() {
     sprites.set(Rows::new().count(1).frame(9));
     let view = studio.view((1, 1));
     let error = view.render().wait().unwrap_err().to_string();
-    assert!(error.contains("columns.frame, row 0: frame 9 is past"), "{error}");
+    assert!(error.contains("columns.frame: frame 9 is past"), "{error}");
     assert_eq!(studio.shot(&view).at(0, 0), BLACK);
     sprites.set(Rows::new().count(1));
     assert_eq!(studio.shot(&view).at(0, 0), RED);

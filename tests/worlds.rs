@@ -219,15 +219,15 @@ fn bad_worlds_and_cameras_are_named() {
         assert_eq!(reds(&studio, &view), [10, 20, 30]);
     };
     sprites.set(Rows::new().world(&[0, 3, 1]));
-    expect("columns.world", Some(1), "world 3 is past the scene's 3");
+    expect("columns.world", Some(1), "world 3 is past the scene's last, 2");
     sprites.set(Rows::new().count(0).world(3));
-    expect("columns.world", Some(0), "world 3");
+    expect("columns.world", None, "world 3");
     view.cameras(Cameras::new().center(&[[0.0, 0.0]; 2]));
     expect("set_cameras.center", None, "2 rows, and the view has 3 cameras");
     view.cameras(Cameras::new().center(&[[9.0, 9.0]; 3]).zoom(&[1.0, 1.0, -1.0]));
     expect("set_cameras.zoom", Some(2), "-1.0");
     view.cameras(Cameras::new().rotation(f64::NAN));
-    expect("set_cameras.rotation", Some(0), "NaN");
+    expect("set_cameras.rotation", None, "NaN");
     view.configure(ViewOptions::new().cameras([0, 5]));
     expect("cameras.worlds", Some(1), "world 5");
     view.configure(ViewOptions::new().cameras([]));

@@ -31,6 +31,12 @@ impl Error {
         Error { row: Some(row as u64), ..self }
     }
 
+    /// As `at_row`, unless the column at fault has one value for all rows.
+    #[must_use]
+    pub fn at_row_unless(self, all: bool, row: usize) -> Error {
+        if all { self } else { self.at_row(row) }
+    }
+
     #[must_use]
     pub fn within(self, parent: impl fmt::Display) -> Error {
         let dot = if self.field.is_empty() { "" } else { "." };

@@ -121,8 +121,8 @@ pub fn with_ids(seed: u64, mut commands: Vec<Kind>) -> Vec<Kind> {
     }
     let view = |id| SetView {
         id,
-        ids: Some(seed % 2 == 0 || id == 1),
-        channels_first: Some(seed % 3 == 0),
+        ids: Some(seed.is_multiple_of(2) || id == 1),
+        channels_first: Some(seed.is_multiple_of(3)),
         ..SetView::default()
     };
     commands.extend(more.into_iter().chain(VIEWS.map(|id| Kind::SetView(view(id)))));

@@ -46,7 +46,9 @@ impl<const N: usize> Doubles<N> {
         }
         let rows: Vec<[f64; N]> = bytes.chunks_exact(8 * N).map(bytemuck::pod_read_unaligned).collect();
         for (at, row) in rows.iter().enumerate() {
-            row.iter().try_for_each(|&value| check(value).map(drop)).map_err(|error| error.at_row(at))?;
+            row.iter()
+                .try_for_each(|&value| check(value).map(drop))
+                .map_err(|error| error.at_row_unless(all, at))?;
         }
         Ok(if all { Doubles::All(rows[0]) } else { Doubles::Each(name, rows) })
     }

@@ -30,7 +30,7 @@ pub(crate) fn world_number(field: &str, world: u32, worlds: u32) -> Result<u32, 
     Err(Error::new(
         ErrorCode::OutOfRange,
         field,
-        format!("world {world} is past the scene's {worlds} worlds"),
+        format!("world {world} is past the scene's last, {}", worlds - 1),
     ))
 }
 

@@ -92,12 +92,12 @@ fn decode_column(layout: Layout, column: proto::Column, count: usize) -> Result<
     }
     let column = Column::from_bytes(&bytes, width as usize);
     let fault = match layout.element {
-        Element::Float => column
-            .find(values, |bits| !f32::from_bits(bits).is_finite())
-            .map(|(row, bits)| not_finite(layout.name, f32::from_bits(bits).into()).at_row(row)),
+        Element::Float => column.find(values, |bits| !f32::from_bits(bits).is_finite()).map(|(row, bits)| {
+            not_finite(layout.name, f32::from_bits(bits).into()).at_row_unless(uniform, row)
+        }),
         Element::Integer(most) => column.find(values, |value| value > most).map(|(row, value)| {
             Error::new(ErrorCode::OutOfRange, layout.name, format!("{value} is not between 0 and {most}"))
-                .at_row(row)
+                .at_row_unless(uniform, row)
         }),
     };
     fault.map_or_else(|| Ok(if uniform { Column::uniform(column.get(0)) } else { column }), Err)

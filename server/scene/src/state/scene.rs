@@ -196,11 +196,11 @@ impl Scene {
     ) -> Result<(), Error> {
         let worlds = self.settings.worlds;
         // A value for all rows is checked even if there are none, since later rows inherit it.
-        if let Some((row, world)) = rows
-            .get(Attribute::World)
-            .and_then(|column| column.find(rows.count.max(1), |world| world >= worlds))
+        if let Some(column) = rows.get(Attribute::World)
+            && let Some((row, world)) = column.find(rows.count.max(1), |world| world >= worlds)
         {
-            world_number("columns.world", world, worlds).map_err(|error| error.at_row(row))?;
+            let all = column.only_value().is_some();
+            world_number("columns.world", world, worlds).map_err(|error| error.at_row_unless(all, row))?;
         }
         let batch = self.batch_mut("batch", id)?;
         if let (Some(frames), Some(sheet)) =

@@ -32,8 +32,9 @@ impl Sheet {
     pub fn check_frames(&self, field: &str, frames: &Column, rows: usize) -> Result<(), Error> {
         let count = self.frames.len() as u32;
         frames.find(rows, |frame| frame >= count).map_or(Ok(()), |(row, frame)| {
-            let rule = format!("frame {frame} is past the sheet's {count} frames");
-            Err(Error::new(ErrorCode::OutOfRange, field, rule).at_row(row))
+            let rule = format!("frame {frame} is past the sheet's last, {}", count - 1);
+            Err(Error::new(ErrorCode::OutOfRange, field, rule)
+                .at_row_unless(frames.only_value().is_some(), row))
         })
     }
 
