@@ -1,0 +1,63 @@
+"""Multiplane, a sprite render server: send it NumPy columns, and get NumPy pixels back.
+
+Start with `launch` or `connect`. Calls that change a scene, such as `Sprites.set`, only queue the
+change. It travels with the scene's next frame, which is applied whole or not at all.
+"""
+
+from . import _native
+from ._errors import (
+    BadType,
+    BadValue,
+    ConnectFailed,
+    Error,
+    FileError,
+    Forked,
+    LaunchFailed,
+    NotDrawn,
+    Rejected,
+    SessionEnded,
+    Timeout,
+)
+from ._frame import Cameras, Frame, Pending, Stats
+from ._reports import BatchInfo, CameraInfo, Info, Listing, SheetInfo, ViewInfo
+from ._scene import Scene
+from ._server import Server, connect, launch
+from ._sheet import Sheet
+from ._sprites import Sprites
+from ._types import Ids, Pixels
+from ._view import View
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "BadType",
+    "BadValue",
+    "BatchInfo",
+    "CameraInfo",
+    "Cameras",
+    "ConnectFailed",
+    "Error",
+    "FileError",
+    "Forked",
+    "Frame",
+    "Ids",
+    "Info",
+    "LaunchFailed",
+    "Listing",
+    "NotDrawn",
+    "Pending",
+    "Pixels",
+    "Rejected",
+    "Scene",
+    "Server",
+    "SessionEnded",
+    "Sheet",
+    "SheetInfo",
+    "Sprites",
+    "Stats",
+    "Timeout",
+    "View",
+    "ViewInfo",
+    "connect",
+    "launch",
+]

@@ -1,0 +1,5 @@
+"""`python -m multiplane` runs the `multiplane` program."""
+
+from ._program import main
+
+main()

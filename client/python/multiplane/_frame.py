@@ -1,0 +1,137 @@
+"""What comes back from a frame."""
+
+from collections.abc import Container, Generator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import BadValue, NotDrawn, Rejected, SessionEnded, Timeout
+from ._handle import Handle, require
+from ._types import Backend
+from ._view import Picture, View
+
+DRAWN_CAMERA = np.dtype([("center", "<f8", 2), ("zoom", "<f8"), ("rotation", "<f8"), ("clock", "<u8")])
+
+
+class Stats(NamedTuple):
+    """What a frame cost the daemon, summed over its views.
+
+    Attributes:
+        apply_ns: Validating and applying the changes.
+        prepare_ns: Culling, sorting and binning.
+        cull_ns: The part of `prepare_ns` spent on placing and culling sprites.
+        composite_ns: Drawing, and on a GPU reading the pixels back.
+        tested: Rows in the layers that the views show.
+        visible: Rows that were in view.
+        backend: What drew, or None if nothing was drawn.
+    """
+
+    apply_ns: int
+    prepare_ns: int
+    cull_ns: int
+    composite_ns: int
+    tested: int
+    visible: int
+    backend: Backend | None
+
+
+class Cameras(NamedTuple):
+    """A view's cameras as they drew. Each array has a row for each camera, even if there is only one.
+
+    Attributes:
+        center: (cameras, 2). With `snap`, it is the snapped centre.
+        zoom: (cameras,).
+        rotation: (cameras,).
+        clock: (cameras,) the clock of each camera's world, which `Scene.reset` sets to 0.
+        snap: Whether the first camera snaps.
+        number: The number of the frame that they drew. From `Scene.latest`, it can be an earlier one.
+        tick: That frame's tick.
+    """
+
+    center: NDArray[np.float64]
+    zoom: NDArray[np.float64]
+    rotation: NDArray[np.float64]
+    clock: NDArray[np.uint64]
+    snap: bool
+    number: int
+    tick: int
+
+
+class Frame(list[Any]):
+    """An accepted frame: a list with what `View.render` would give for each view, in the order asked for.
+
+    Attributes:
+        number: Its number among the session's frames. Making a handle takes a frame too.
+        tick: The scene's tick after it.
+        skipped: How many offered frames were never seen, because this one overtook them.
+        stats: What it cost.
+    """
+
+    def __init__(self, rendered: _native.Rendered, stacked: Container[int], copy: bool) -> None:
+        images = rendered.images
+        super().__init__(image.picture(image.view in stacked, copy) for image in images)
+        self.number, self.tick, self.skipped = rendered.counts
+        self.stats = Stats(*rendered.stats)
+        # Not the images themselves, which would hold their slot.
+        self._drawn = {image.view: (at, image.cameras) for at, image in enumerate(images)}
+
+    def shows(self, view: View[Any]) -> bool:
+        """Whether it has a picture of this view."""
+        return require("view", view, View).id in self._drawn
+
+    def picture(self, view: View[Picture]) -> Picture:
+        """This view's entry in the list."""
+        picture: Picture = self[self._find(view)[0]]
+        return picture
+
+    def cameras(self, view: View[Any]) -> Cameras:
+        """This view's cameras as they drew, with the clocks of their worlds."""
+        number, tick, snap, packed = self._find(view)[1]
+        center, zoom, rotation, clock = (
+            np.frombuffer(packed, DRAWN_CAMERA)[name].copy()
+            for name in ("center", "zoom", "rotation", "clock")
+        )
+        return Cameras(center, zoom, rotation, clock, snap, number, tick)
+
+    def _find(self, view: View[Any]) -> tuple[int, tuple[int, int, bool, bytes]]:
+        if not self.shows(view):
+            raise BadValue(f"view must be one that the frame drew, not {view!r}")
+        return self._drawn[view.id]
+
+    def __repr__(self) -> str:
+        return f"<multiplane.Frame {self.number}: tick {self.tick}, {len(self)} views>"
+
+
+class Pending(Handle):
+    """A frame in flight, from `Scene.submit`. Call `result`, or `await` it under asyncio."""
+
+    def __init__(self, native: _native.Pending, stacked: Container[int]) -> None:
+        self._state: _native.Pending | Frame = native
+        self._stacked = stacked
+
+    def done(self) -> bool:
+        """Whether `result` would return or raise at once."""
+        state = self._state
+        try:
+            return isinstance(state, Frame) or state.wait(0) is not None
+        except (NotDrawn, Rejected, SessionEnded, BadValue):
+            return True
+
+    def result(self, timeout: float | None = None) -> Frame:
+        """Waits for the frame, or raises why it failed. After `timeout` seconds it raises `Timeout`."""
+        state = self._state
+        if not isinstance(state, Frame):
+            rendered = state.wait(timeout)
+            if rendered is None:
+                raise Timeout(f"the frame did not arrive in {timeout} seconds")
+            # Letting go of the native handle frees the slot.
+            state = self._state = Frame(rendered, self._stacked, True)
+        return state
+
+    def __await__(self) -> Generator[Any, None, Frame]:
+        # Importing it takes longer than all the rest of this package.
+        import asyncio
+
+        return asyncio.to_thread(self.result).__await__()

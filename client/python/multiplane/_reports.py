@@ -1,0 +1,86 @@
+"""What the daemon says of itself and of a scene. The native module fills the fields in order."""
+
+from dataclasses import dataclass
+
+from ._types import Backend, Blend, Encoding, Filter, Format, Sort
+
+
+@dataclass(frozen=True)
+class Info:
+    """A daemon's version, what it draws with, and its limits by name.
+
+    `hardware` is whether `adapter` is a real GPU. It is False for software Vulkan.
+    """
+
+    version: str
+    backend: Backend
+    adapter: str
+    hardware: bool
+    limits: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SheetInfo:
+    """A sheet's size in texels, its number of frames, and their names if they were listed."""
+
+    width: int
+    height: int
+    frames: int
+    filter: Filter
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    """A camera's settings."""
+
+    center: tuple[float, float]
+    zoom: float
+    rotation: float
+    snap: bool
+
+
+@dataclass(frozen=True)
+class ViewInfo:
+    """A view's settings, as `Scene.view` takes them, and its first camera."""
+
+    width: int
+    height: int
+    format: Format
+    background: tuple[int, int, int, int]
+    layers: list[int] | None
+    layers_except: list[int]
+    cameras: list[int]
+    ids: bool
+    channels_first: bool
+    encoding: Encoding
+    camera: CameraInfo
+
+
+@dataclass(frozen=True)
+class BatchInfo:
+    """A batch's number of rows, the id of its sheet, and its settings. `sort` is its layer's order."""
+
+    rows: int
+    sheet: int
+    layer: int
+    sort: Sort
+    blend: Blend
+    origin: tuple[float, float]
+    visible: bool
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a session and one of its scenes hold, by the `id` of each handle.
+
+    `layers` has the layers whose order has been set.
+    """
+
+    scenes: list[int]
+    sheets: dict[int, SheetInfo]
+    views: dict[int, ViewInfo]
+    batches: dict[int, BatchInfo]
+    layers: dict[int, Sort]
+    y_up: bool
+    worlds: int

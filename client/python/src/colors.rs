@@ -1,0 +1,30 @@
+//! Tints, backgrounds and texels.
+
+use std::borrow::Cow;
+
+use pyo3::prelude::*;
+
+use crate::argument::Argument;
+use crate::error::BadValue;
+use crate::numbers::Numbers;
+
+/// Reads channels from 0 to 255. Floats that look as if they run to 1 are refused: (1.0, 1.0, 1.0)
+/// is meant as white, and would be drawn black.
+pub fn read<'py>(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Numbers<'py, u8>> {
+    let channels = Numbers::<u8>::read(argument, value)?;
+    if channels.were_floats && channels.values().iter().max() == Some(&1) {
+        let name = argument.name;
+        let rule = "takes whole numbers from 0 to 255, not floats from 0 to 1: multiply by 255 and round";
+        return Err(BadValue::new_err(format!("{name} {rule}")));
+    }
+    Ok(channels)
+}
+
+/// From grey, RGB or RGBA. Without an alpha, a colour is opaque.
+pub fn rgba(values: &[u8], channels: usize) -> Cow<'_, [[u8; 4]]> {
+    match channels {
+        1 => values.iter().map(|&gray| [gray, gray, gray, 255]).collect(),
+        3 => values.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect(),
+        _ => Cow::Borrowed(values.as_chunks().0),
+    }
+}

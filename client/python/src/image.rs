@@ -1,0 +1,127 @@
+//! From images to arrays.
+
+use bytes::Bytes;
+use multiplane_client::{self as sdk, Encoding};
+use numpy::ndarray::ArrayViewD;
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDyn};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use pyo3::{IntoPyObjectExt, intern};
+
+use crate::error::Error;
+use crate::names;
+
+#[pyclass(frozen, module = "multiplane._native")]
+pub struct Rendered(pub sdk::Rendered);
+
+#[pymethods]
+impl Rendered {
+    #[getter]
+    fn images(&self) -> Vec<Image> {
+        self.0.images.iter().cloned().map(Image).collect()
+    }
+
+    /// The frame's number, its tick, and how many it overtook.
+    #[getter]
+    fn counts(&self) -> (u64, u64, u64) {
+        (self.0.frame, self.0.tick, self.0.skipped)
+    }
+
+    /// The fields of `multiplane.Stats`.
+    #[getter]
+    fn stats(&self) -> (u64, u64, u64, u64, u64, u64, Option<&'static str>) {
+        let stats = &self.0.stats;
+        let backend = (!self.0.images.is_empty()).then(|| names::BACKEND.name(Some(stats.backend())));
+        (
+            stats.apply_ns,
+            stats.prepare_ns,
+            stats.cull_ns,
+            stats.composite_ns,
+            stats.tested,
+            stats.visible,
+            backend,
+        )
+    }
+}
+
+#[pyclass(frozen, module = "multiplane._native")]
+pub struct Image(pub sdk::Image);
+
+#[pymethods]
+impl Image {
+    #[getter]
+    fn view(&self) -> u32 {
+        self.0.view
+    }
+
+    #[getter]
+    fn channels_first(&self) -> bool {
+        self.0.channels_first
+    }
+
+    /// The frame's number, its tick, whether the cameras snap, and their packed layout.
+    #[getter]
+    fn cameras<'py>(&self, py: Python<'py>) -> (u64, u64, bool, Bound<'py, PyBytes>) {
+        let cameras: Vec<_> = self.0.cameras().collect();
+        (self.0.frame, self.0.tick, self.0.camera.snap(), PyBytes::new(py, bytemuck::cast_slice(&cameras)))
+    }
+
+    fn picture<'py>(&self, py: Python<'py>, stacked: bool, copy: bool) -> PyResult<Bound<'py, PyAny>> {
+        picture(py, &self.0, stacked, copy)
+    }
+}
+
+/// The base of a borrowed array. Over a ring it holds the slot, and the mapping.
+#[pyclass(frozen, module = "multiplane._native")]
+struct Payload(Bytes);
+
+/// The pixels, or the pixels and the ids. `stacked` gives them an axis for the cameras.
+pub fn picture<'py>(
+    py: Python<'py>,
+    image: &sdk::Image,
+    stacked: bool,
+    copy: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let [count, height, width] = [image.count, image.height, image.width].map(|length| length as usize);
+    let (channels, first) = (image.format.channels(), usize::from(!stacked));
+    let shape: &[usize] = match (image.encoding, image.channels_first) {
+        (Encoding::Png, _) => &[image.data.len()],
+        (_, true) => &[count, channels, height, width][first..],
+        (_, false) => &[count, height, width, channels][first..],
+    };
+    let pixels = array::<u8>(py, image.data.clone(), shape, copy)?;
+    let Some(mut ids) = image.ids.clone() else { return Ok(pixels) };
+    // A gRPC message can start anywhere.
+    if !ids.as_ptr().cast::<u32>().is_aligned() {
+        ids = Bytes::from_owner(Words(bytemuck::pod_collect_to_vec(&ids)));
+    }
+    (pixels, array::<u32>(py, ids, &[count, height, width][first..], copy)?).into_bound_py_any(py)
+}
+
+struct Words(Vec<u32>);
+
+impl AsRef<[u8]> for Words {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+#[allow(unsafe_code, reason = "NumPy is lent memory that it did not allocate")]
+fn array<'py, T: Element + bytemuck::Pod>(
+    py: Python<'py>,
+    bytes: Bytes,
+    shape: &[usize],
+    copy: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let payload = Bound::new(py, Payload(bytes))?;
+    let values = bytemuck::try_cast_slice::<u8, T>(&payload.get().0).ok();
+    let view = values.and_then(|values| ArrayViewD::from_shape(shape, values).ok());
+    let view = view.ok_or_else(|| Error::new_err("the daemon sent an image of the wrong size"))?;
+    // SAFETY: the array keeps `payload` alive, whose bytes never move or change. It is made read-only
+    // before anyone sees it, and NumPy cannot undo that, since its base offers no writable buffer.
+    let array = unsafe { PyArrayDyn::borrow_from_array(&view, payload.clone().into_any()) };
+    array.try_readwrite()?.make_nonwriteable();
+    // NumPy's own copy owns its data, has huge pages, and is made without the GIL.
+    if copy { array.call_method0(intern!(py, "copy")) } else { Ok(array.into_any()) }
+}

@@ -1,0 +1,41 @@
+//! `multiplane._native`: the Rust SDK's handles, and the conversion of arguments and images.
+//!
+//! Defaults, docstrings and result types are in the Python package. Here every argument is
+//! positional, and `None` leaves a setting as it is. A call converts all of its arguments before it
+//! queues anything, so one that raises has changed nothing.
+
+mod argument;
+mod colors;
+mod error;
+mod image;
+mod listing;
+mod names;
+mod narrow;
+mod numbers;
+mod pending;
+mod rows;
+mod scene;
+mod server;
+mod session;
+mod sheet;
+mod sprites;
+mod view;
+
+use pyo3::prelude::*;
+
+/// An argument that may be `None`.
+type Given<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+
+// Arrays are read in place, so other threads must not run meanwhile.
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<image::Image>()?;
+    module.add_class::<image::Rendered>()?;
+    module.add_class::<pending::Pending>()?;
+    module.add_class::<scene::Scene>()?;
+    module.add_class::<server::Server>()?;
+    module.add_class::<sheet::Sheet>()?;
+    module.add_class::<sprites::Sprites>()?;
+    module.add_class::<view::View>()
+}

@@ -1,0 +1,101 @@
+//! Changing the type of numbers, and noticing when one loses its meaning.
+
+use bytemuck::Pod;
+use numpy::Element;
+
+/// Any number that a caller can give.
+#[derive(Clone, Copy, Debug)]
+pub enum Wide {
+    Whole(i64),
+    Float(f64),
+}
+
+impl std::fmt::Display for Wide {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Wide::Whole(number) => write!(f, "{number}"),
+            Wide::Float(number) => write!(f, "{number:?}"),
+        }
+    }
+}
+
+macro_rules! widen {
+    ($variant:ident: $($source:ty),*) => {$(
+        impl From<$source> for Wide {
+            fn from(number: $source) -> Wide {
+                Wide::$variant(number.into())
+            }
+        }
+    )*};
+}
+widen!(Whole: u8, u16, u32, i32, i64);
+widen!(Float: f32, f64);
+
+/// A type that the protocol takes.
+pub trait Narrow: Pod + Element + Into<Wide> {
+    /// The least and the most, for a whole number.
+    const RANGE: Option<(i64, i64)>;
+
+    /// The nearest value, and whether it still means the same.
+    fn narrow(number: Wide) -> (Self, bool);
+}
+
+macro_rules! whole {
+    ($($target:ty),*) => {$(
+        impl Narrow for $target {
+            const RANGE: Option<(i64, i64)> = Some((<$target>::MIN as i64, <$target>::MAX as i64));
+
+            #[inline]
+            fn narrow(number: Wide) -> (Self, bool) {
+                match number {
+                    Wide::Whole(number) => (number as Self, i64::from(number as Self) == number),
+                    Wide::Float(number) => (number as Self, f64::from(number as Self) == number),
+                }
+            }
+        }
+    )*};
+}
+whole!(u8, u16, u32, i32);
+
+/// Rounding is expected, and overflow is not. NaN is left for the daemon to reject.
+impl Narrow for f32 {
+    const RANGE: Option<(i64, i64)> = None;
+
+    #[inline]
+    fn narrow(number: Wide) -> (f32, bool) {
+        match number {
+            Wide::Whole(number) => (number as f32, true),
+            Wide::Float(number) => (number as f32, (number as f32).abs() != f32::INFINITY),
+        }
+    }
+}
+
+impl Narrow for f64 {
+    const RANGE: Option<(i64, i64)> = None;
+
+    #[inline]
+    fn narrow(number: Wide) -> (f64, bool) {
+        match number {
+            Wide::Whole(number) => (number as f64, true),
+            Wide::Float(number) => (number, true),
+        }
+    }
+}
+
+/// Any more, and a block would leave the fastest cache between its two loops.
+const BLOCK: usize = 2048;
+
+/// Fails with the place and the value of the first number that does not fit.
+pub fn narrow_all<S: Copy + Into<Wide>, T: Narrow>(source: &[S]) -> Result<Vec<T>, (usize, Wide)> {
+    let mut narrowed = Vec::with_capacity(source.len());
+    for block in source.chunks(BLOCK) {
+        // Two plain loops with no early exit, so that both are vectorised.
+        let fits = |&number: &S| T::narrow(number.into()).1;
+        if block.iter().fold(0, |misfits, number| misfits | u32::from(!fits(number))) != 0 {
+            let at = block.iter().position(|number| !fits(number)).unwrap_or(0);
+            return Err((narrowed.len() + at, block[at].into()));
+        }
+        narrowed.extend(block.iter().map(|&number| T::narrow(number.into()).0));
+    }
+    Ok(narrowed)
+}

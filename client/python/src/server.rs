@@ -1,0 +1,90 @@
+//! A session with a daemon.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use multiplane_client::{self as sdk, Address, Launch, SceneOptions};
+use pyo3::prelude::*;
+
+use crate::argument::{Argument, flag};
+use crate::error::BadValue;
+use crate::scene::Scene;
+use crate::session::{Session, call};
+use crate::sheet::{Sheet, Source};
+use crate::{Given, listing, names};
+
+#[pyclass(frozen, module = "multiplane._native")]
+pub struct Server {
+    session: Session,
+    server: sdk::Server,
+}
+
+#[pymethods]
+impl Server {
+    #[staticmethod]
+    fn launch(
+        py: Python,
+        program: PathBuf,
+        backend: &Bound<PyAny>,
+        transport: &Bound<PyAny>,
+        threads: Given,
+    ) -> PyResult<Server> {
+        const THREADS: Argument = Argument::new("threads", "a whole number above 0, or None");
+        let threads = threads.map(|threads| {
+            NonZeroUsize::new(THREADS.one::<u16>(threads)?.into()).ok_or_else(|| THREADS.wrong_value(0))
+        });
+        let launch = Launch {
+            backend: names::BACKEND.read(backend)?,
+            threads: threads.transpose()?,
+            transport: names::TRANSPORT.read(transport)?,
+            program: Some(program),
+        };
+        Ok(Server { session: Session::new(), server: call(py, || sdk::Server::launch(launch))? })
+    }
+
+    #[staticmethod]
+    fn connect(py: Python, address: Option<&str>, transport: &Bound<PyAny>) -> PyResult<Server> {
+        let address = address.map_or_else(|| Ok(Address::default()), str::parse);
+        let address = address.map_err(|error| BadValue::new_err(format!("address: {error}")))?;
+        let transport = names::TRANSPORT.read(transport)?;
+        let server = call(py, || sdk::Server::connect_over(address, transport))?;
+        Ok(Server { session: Session::new(), server })
+    }
+
+    fn close(&self, py: Python) {
+        self.session.close();
+        py.detach(|| self.server.close());
+    }
+
+    #[getter]
+    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        listing::info(py, self.server.info())
+    }
+
+    #[getter]
+    fn address(&self) -> String {
+        self.server.address().to_string()
+    }
+
+    #[getter]
+    fn transport(&self) -> &'static str {
+        names::TRANSPORT.name(self.server.transport())
+    }
+
+    #[getter]
+    fn pid(&self) -> Option<u32> {
+        self.server.daemon_id()
+    }
+
+    fn sheet(&self, py: Python, source: Source) -> PyResult<Sheet> {
+        let options = source.read()?;
+        Ok(Sheet { sheet: call(py, || self.server.sheet(options))? })
+    }
+
+    fn scene(&self, py: Python, worlds: Given, y_up: &Bound<PyAny>) -> PyResult<Scene> {
+        let worlds = worlds.map(|worlds| Argument::whole("worlds").one(worlds)).transpose()?;
+        let options = SceneOptions::new().worlds(worlds.unwrap_or(1)).y_up(flag("y_up", y_up)?);
+        let scene = call(py, || self.server.scene_with(options))?;
+        Ok(Scene { session: self.session.clone(), scene, worlds })
+    }
+}

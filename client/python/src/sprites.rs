@@ -1,0 +1,128 @@
+//! Batches of sprites.
+
+use multiplane_client::{self as sdk, BatchOptions, Select};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::argument::{Argument, flag, point};
+use crate::error::{BadType, exception};
+use crate::numbers::Numbers;
+use crate::rows::Table;
+use crate::session::{Session, call};
+use crate::sheet::Sheet;
+use crate::{Given, names};
+
+#[pyclass(frozen, module = "multiplane._native")]
+pub struct Sprites {
+    pub session: Session,
+    pub sprites: sdk::Sprites,
+}
+
+#[pymethods]
+impl Sprites {
+    #[getter]
+    fn id(&self) -> u32 {
+        self.sprites.id()
+    }
+
+    fn set(&self, count: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+        self.session.check()?;
+        let table = Table::read(columns, stated(count)?)?;
+        // `xy` is the first column, and a single point with nothing longer beside it is one row.
+        let resizes = count.is_some() || !columns.get_borrowed_item(0)?.is_none();
+        self.sprites.set(if resizes { counted(table) } else { table.rows });
+        Ok(())
+    }
+
+    fn append(&self, count: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+        self.session.check()?;
+        self.sprites.append(counted(Table::read(columns, stated(count)?)?));
+        Ok(())
+    }
+
+    fn patch(&self, rows: Given, ids: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+        self.session.check()?;
+        let chosen = Chosen::read(rows, ids)?;
+        let table = Table::read(columns, Some(chosen.numbers.values().len()))?;
+        self.sprites.patch(chosen.select(), table.rows);
+        Ok(())
+    }
+
+    fn remove(&self, rows: Given, ids: Given) -> PyResult<()> {
+        self.session.check()?;
+        self.sprites.remove(Chosen::read(rows, ids)?.select());
+        Ok(())
+    }
+
+    fn configure(&self, sheet: Option<&Sheet>, settings: Settings) -> PyResult<()> {
+        self.session.check()?;
+        let options = settings.read()?;
+        if let Some(sheet) = sheet {
+            self.sprites.set_sheet(&sheet.sheet).map_err(exception)?;
+        }
+        self.sprites.configure(options);
+        Ok(())
+    }
+
+    fn free(&self, py: Python) -> PyResult<()> {
+        call(py, || self.sprites.free())
+    }
+}
+
+/// Layer, sort, blend, origin and visible.
+#[derive(FromPyObject)]
+pub struct Settings<'py>([Option<Bound<'py, PyAny>>; 5]);
+
+impl Settings<'_> {
+    pub fn read(&self) -> PyResult<BatchOptions> {
+        let [layer, sort, blend, origin, visible] = &self.0;
+        let mut options = BatchOptions::new();
+        if let Some(layer) = layer {
+            options = options.layer(Argument::whole("layer").one(layer)?);
+        }
+        if let Some(sort) = sort {
+            options = options.sort(names::SORT.read(sort)?);
+        }
+        if let Some(blend) = blend {
+            options = options.blend(names::BLEND.read(blend)?);
+        }
+        if let Some(origin) = origin {
+            let [x, y] = point("origin", origin)?;
+            options = options.origin(x, y);
+        }
+        if let Some(visible) = visible {
+            options = options.visible(flag("visible", visible)?);
+        }
+        Ok(options)
+    }
+}
+
+struct Chosen<'py> {
+    numbers: Numbers<'py, u32>,
+    by_id: bool,
+}
+
+impl<'py> Chosen<'py> {
+    fn read(rows: Given<'_, 'py>, ids: Given<'_, 'py>) -> PyResult<Chosen<'py>> {
+        let numbers = match (rows, ids) {
+            (Some(rows), None) => {
+                Argument::new("rows", "row numbers of shape (N,), such as numpy.flatnonzero(mask)").list(rows)
+            }
+            (None, Some(ids)) => Argument::new("ids", "ids of shape (N,)").list(ids),
+            _ => Err(BadType::new_err("give either rows or ids")),
+        };
+        Ok(Chosen { numbers: numbers?, by_id: ids.is_some() })
+    }
+
+    fn select(&self) -> Select<'_> {
+        if self.by_id { Select::Ids(self.numbers.values()) } else { Select::Rows(self.numbers.values()) }
+    }
+}
+
+fn stated(count: Given) -> PyResult<Option<usize>> {
+    count.map(|count| Ok(Argument::whole("count").one::<u32>(count)? as usize)).transpose()
+}
+
+fn counted(table: Table) -> sdk::Rows {
+    table.rows.count(table.count.unwrap_or(1).try_into().unwrap_or(u32::MAX))
+}
