@@ -11,7 +11,7 @@ import maturin
 
 PACKAGE = Path(__file__).resolve().parents[1]
 WORKSPACE = PACKAGE.parents[1]
-BUNDLED = PACKAGE / "multiplane" / "bin" / "multiplane"
+BUNDLED = PACKAGE / "python" / "multiplane" / "bin" / "multiplane"
 
 Settings = Mapping[str, Any] | None
 

@@ -15,6 +15,7 @@ mod numbers;
 mod pending;
 mod rows;
 mod scene;
+mod scratch;
 mod server;
 mod session;
 mod sheet;

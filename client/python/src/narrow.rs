@@ -82,20 +82,21 @@ impl Narrow for f64 {
     }
 }
 
-/// Any more, and a block would leave the fastest cache between its two loops.
-const BLOCK: usize = 2048;
-
-/// Fails with the place and the value of the first number that does not fit.
-pub fn narrow_all<S: Copy + Into<Wide>, T: Narrow>(source: &[S]) -> Result<Vec<T>, (usize, Wide)> {
-    let mut narrowed = Vec::with_capacity(source.len());
-    for block in source.chunks(BLOCK) {
-        // Two plain loops with no early exit, so that both are vectorised.
-        let fits = |&number: &S| T::narrow(number.into()).1;
-        if block.iter().fold(0, |misfits, number| misfits | u32::from(!fits(number))) != 0 {
-            let at = block.iter().position(|number| !fits(number)).unwrap_or(0);
-            return Err((narrowed.len() + at, block[at].into()));
-        }
-        narrowed.extend(block.iter().map(|&number| T::narrow(number.into()).0));
+/// Fills `target`, or fails with the place and the value of the first number that does not fit.
+pub fn narrow_all<S: Copy + Into<Wide>, T: Narrow>(
+    source: &[S],
+    target: &mut [T],
+) -> Result<(), (usize, Wide)> {
+    // No early exit, so that the loop is vectorised.
+    let mut misfits = 0;
+    for (&number, target) in source.iter().zip(target) {
+        let fits;
+        (*target, fits) = T::narrow(number.into());
+        misfits |= u32::from(!fits);
     }
-    Ok(narrowed)
+    if misfits == 0 {
+        return Ok(());
+    }
+    let mut numbers = source.iter().map(|&number| number.into()).enumerate();
+    numbers.find(|&(_, number)| !T::narrow(number).1).map_or(Ok(()), Err)
 }

@@ -12,6 +12,7 @@ use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyTuple};
 
 use crate::argument::Argument;
 use crate::narrow::{Narrow, Wide, narrow_all};
+use crate::scratch::Scratch;
 
 pub struct Numbers<'py, T: Narrow> {
     pub shape: Vec<usize>,
@@ -23,7 +24,7 @@ pub struct Numbers<'py, T: Narrow> {
 enum Values<'py, T: Narrow> {
     /// It is contiguous and aligned.
     InPlace(PyReadonlyArrayDyn<'py, T>),
-    Narrowed(Vec<T>),
+    Narrowed(Scratch<T>),
 }
 
 impl<'py, T: Narrow> Numbers<'py, T> {
@@ -51,7 +52,7 @@ impl<'py, T: Narrow> Numbers<'py, T> {
     pub fn values(&self) -> &[T] {
         match &self.values {
             Values::InPlace(array) => array.as_slice().unwrap_or_default(),
-            Values::Narrowed(values) => values,
+            Values::Narrowed(scratch) => scratch.values(),
         }
     }
 
@@ -117,9 +118,10 @@ impl<'py, T: Narrow> Numbers<'py, T> {
         were_floats: bool,
         source: &[S],
     ) -> PyResult<Self> {
-        let values =
-            narrow_all(source).map_err(|(at, number)| argument.out_of_range::<T>(&shape, at, number))?;
-        Ok(Numbers { shape, were_floats, values: Values::Narrowed(values) })
+        let mut scratch = Scratch::new(source.len());
+        narrow_all(source, scratch.values_mut())
+            .map_err(|(at, number)| argument.out_of_range::<T>(&shape, at, number))?;
+        Ok(Numbers { shape, were_floats, values: Values::Narrowed(scratch) })
     }
 }
 

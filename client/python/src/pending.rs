@@ -1,6 +1,6 @@
 //! A frame in flight.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use multiplane_client as sdk;
@@ -28,6 +28,18 @@ impl Pending {
     pub fn new(session: Session, pending: sdk::Pending<sdk::Rendered>) -> Pending {
         Pending { session, state: Mutex::new(State::Waiting(pending)) }
     }
+
+    /// Another thread that waits must not hold this one past its timeout, or past Ctrl-C.
+    fn lock_until(&self, until: Instant) -> Option<MutexGuard<'_, State>> {
+        loop {
+            match self.state.try_lock() {
+                Ok(state) => return Some(state),
+                Err(TryLockError::Poisoned(state)) => return Some(state.into_inner()),
+                Err(TryLockError::WouldBlock) if Instant::now() >= until => return None,
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
 }
 
 #[pymethods]
@@ -36,7 +48,7 @@ impl Pending {
     fn wait(&self, py: Python, timeout: Given) -> PyResult<Option<Rendered>> {
         self.session.check_process()?;
         let answer = in_slices(py, deadline(timeout)?, |until| {
-            let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut state = self.lock_until(until)?;
             let answer = match &mut *state {
                 State::Waiting(pending) => pending.wait_until(until)?,
                 State::Done(answer) => return Some((**answer).clone()),

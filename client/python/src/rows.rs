@@ -38,7 +38,7 @@ impl Table {
         match attribute {
             Attribute::Xy => self.add_xy(argument("an array of shape (N, 2), or one point"), value),
             Attribute::Scale => {
-                self.add_scale(argument("a number, or an array of shape (N,) or (N, 2)"), value)
+                self.add_scale(argument("a number, or an array of shape (N,) or (N, 2)").or_booleans(), value)
             }
             Attribute::Tint => self
                 .add_tint(argument("one RGBA or RGB colour, or an array of shape (N, 4) or (N, 3)"), value),
