@@ -1,6 +1,7 @@
 """A PEP 517 backend: maturin's, after building the `multiplane` program for the wheel to carry."""
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ WORKSPACE = PACKAGE.parents[1]
 BUNDLED = PACKAGE / "python" / "multiplane" / "bin" / "multiplane"
 
 Settings = Mapping[str, Any] | None
+
+os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 prepare_metadata_for_build_wheel = maturin.prepare_metadata_for_build_wheel
 prepare_metadata_for_build_editable = maturin.prepare_metadata_for_build_wheel
