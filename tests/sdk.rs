@@ -78,3 +78,14 @@ fn failing_to_start_or_connect_says_why() {
     let error = Server::connect(Address::unix(absent)).wait().err().unwrap();
     assert!(error.to_string().contains("absent: No such file"), "{error}");
 }
+
+#[test]
+fn frame_names_follow_a_replacement_that_is_not_waited_for_but_not_a_rejected_one() {
+    let studio = Studio::on_cpu();
+    let named = |name, width| art::solid(2, RED).frame(name, [0, 0, width, 1], None);
+    let sheet = studio.sheet(named("old", 1));
+    drop(sheet.replace(named("new", 1)));
+    assert!(sheet.replace(named("bad", 9)).wait().is_err());
+    assert_eq!(["old", "new", "bad"].map(|name| sheet.frame(name)), [None, Some(0), None]);
+    assert_eq!(studio.scene.list().wait().unwrap().sheets[0].names, ["new"]);
+}

@@ -65,7 +65,8 @@ impl AsRef<[u8]> for Payload {
 
 impl Drop for Payload {
     fn drop(&mut self) {
-        if let Ok(mut spare) = self.pool.0.lock() {
+        // In a fork, the lock may be held by a thread that is not there.
+        if let Ok(mut spare) = self.pool.0.try_lock() {
             spare.splice(..0, self.memory.take());
             spare.truncate(SPARE);
         }

@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import grpc
@@ -13,9 +12,6 @@ from PIL import Image
 # grpcio compiles .proto files that it finds on the import path.
 PROTO = Path(__file__).resolve().parents[3] / "proto"
 sys.path.append(str(PROTO))
-# The stubs are the package `multiplane.v1`, which the SDK would hide if it were installed too.
-sys.modules["multiplane"] = ModuleType("multiplane")
-sys.modules["multiplane"].__path__ = [str(PROTO / "multiplane")]
 service, stubs = grpc.protos_and_services("multiplane/v1/service.proto")
 outcomes = grpc.protos("multiplane/v1/outcome.proto")
 

@@ -124,7 +124,8 @@ impl Connection {
         let connection = Arc::clone(self);
         Pending::new(async move {
             sent?;
-            left.await.map_err(|_| connection.mailbox.why_ended())
+            let left = left.await.is_ok() && !connection.mailbox.has_ended();
+            if left { Ok(()) } else { Err(connection.mailbox.why_ended()) }
         })
     }
 

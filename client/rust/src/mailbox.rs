@@ -87,6 +87,10 @@ impl Mailbox {
         self.latest_changed.notify_waiters();
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.state().ended.is_some()
+    }
+
     pub fn why_ended(&self) -> Error {
         self.state().ended.clone().unwrap_or_else(|| Error::Ended("the connection was lost".into()))
     }

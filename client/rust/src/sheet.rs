@@ -120,14 +120,22 @@ impl Sheet {
 
     /// Changes the sheet under the batches that use it. Queued changes are sent first.
     pub fn replace(&self, options: SheetOptions) -> Pending<()> {
-        let ((command, names), shared) = (options.into_command(self.id), Arc::clone(&self.names));
-        self.connection
-            .after_unsent(command)
-            .map(move |()| *shared.write().unwrap_or_else(PoisonError::into_inner) = names)
+        if let Err(error) = self.connection.mailbox() {
+            return Pending::failed(error);
+        }
+        let ((command, names), sheet) = (options.into_command(self.id), self.clone());
+        // The names change at once, as the sheet does whether or not the result is waited for.
+        let before = self.swap_names(names);
+        let replaced = self.connection.after_unsent(command);
+        Pending::new(async move { replaced.await.inspect_err(|_| _ = sheet.swap_names(before)) })
     }
 
     /// Fails while a batch uses the sheet. Queued changes are sent first.
     pub fn free(&self) -> Pending<()> {
         self.connection.after_unsent(Kind::FreeSheet(FreeSheet { id: self.id }))
+    }
+
+    fn swap_names(&self, names: HashMap<String, u32>) -> HashMap<String, u32> {
+        std::mem::replace(&mut self.names.write().unwrap_or_else(PoisonError::into_inner), names)
     }
 }

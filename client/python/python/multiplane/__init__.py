@@ -4,6 +4,8 @@ Start with `launch` or `connect`. Calls that change a scene, such as `Sprites.se
 change. It travels with the scene's next frame, which is applied whole or not at all.
 """
 
+import pkgutil
+
 from . import _native
 from ._errors import (
     BadType,
@@ -26,6 +28,9 @@ from ._sheet import Sheet
 from ._sprites import Sprites
 from ._types import Ids, Pixels
 from ._view import View
+
+# Stubs generated from the .proto files are `multiplane.v1`, which this package would otherwise hide.
+__path__ = pkgutil.extend_path(__path__, __name__)
 
 __version__ = _native.VERSION
 
