@@ -8,7 +8,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=multiplane");
     let descriptors = protox::compile(["multiplane/v1/service.proto"], ["."])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+    // The daemon decodes these as it starts, and the comments are most of them.
+    let mut bare = descriptors.clone();
+    bare.file.iter_mut().for_each(|file| file.source_code_info = None);
+    fs::write(out.join("descriptors.bin"), bare.encode_to_vec())?;
 
     let grpc = env::var_os("CARGO_FEATURE_TRANSPORTS").is_some();
     let mut config = tonic_prost_build::Config::new();

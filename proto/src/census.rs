@@ -29,8 +29,10 @@ pub fn decode<M: Name + Default>(bytes: Bytes) -> Result<M, DecodeError> {
 /// The number of repeated items in an encoded `M`, at any depth, unless that is over the limit.
 fn count_items<M: Name>(bytes: &[u8]) -> Result<u64, DecodeError> {
     let mut items = 0;
-    // Only requests have a limit. A listing can be as long as the session is large.
-    if let Some(&message) = SCHEMA.by_name.get(M::NAME).filter(|_| !M::NAME.ends_with("Response")) {
+    // Only what clients send has a limit.
+    if !M::NAME.ends_with("Response")
+        && let Some(&message) = SCHEMA.by_name.get(M::NAME)
+    {
         count(message, bytes, &mut items)?;
     }
     Ok(items)
