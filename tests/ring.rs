@@ -319,3 +319,32 @@ fn clients_that_are_killed_in_the_middle_of_frames_leave_nothing_behind() {
         }
     });
 }
+
+#[test]
+fn a_large_image_is_let_go_once_frames_are_small_or_its_scene_is_freed() {
+    let daemon = Daemon::start(&["--backend=cpu"]);
+    let studio = Studio::on(daemon.connect());
+    let (view, before) = (studio.view((6000, 6000)), daemon.resident_megabytes());
+    view.render().wait().unwrap();
+    assert!(daemon.resident_megabytes() > before + 100);
+    for _ in 0..4 {
+        let brief = studio.with_scene(multiplane_client::SceneOptions::new());
+        brief.scene.offer(&[&brief.view((5000, 5000))]).wait().unwrap();
+        brief.scene.free().wait().unwrap();
+    }
+    view.configure((8, 8));
+    (0..100).for_each(|_| drop(view.render().wait().unwrap()));
+    assert!(daemon.resident_megabytes() < before + 12);
+    // The client's mapping of that ring, four slots with a quarter to spare, would keep the memory too.
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let bytes = |line: &str| {
+        let ends: Vec<_> =
+            line.split([' ', '-']).take(2).map(|end| u64::from_str_radix(end, 16).unwrap()).collect();
+        ends[1] - ends[0]
+    };
+    assert!(
+        !maps
+            .lines()
+            .any(|line| line.contains("multiplane-pixels") && (700e6..740e6).contains(&(bytes(line) as f64)))
+    );
+}

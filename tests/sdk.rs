@@ -63,7 +63,7 @@ fn handles_of_another_scene_or_session_are_refused() {
 fn a_frame_too_large_to_send_does_not_end_the_session() {
     let studio = Studio::on_cpu();
     let view = studio.view((1, 1));
-    (0..=proto::limits::MESSAGE_ITEMS).for_each(|_| view.camera(Camera::new()));
+    (0..=proto::limits::MESSAGE_ITEMS).for_each(|_| view.configure(ViewOptions::new()));
     assert!(matches!(view.render().wait(), Err(Error::Rejected(error)) if error.code() == ErrorCode::Limit));
     assert_eq!(view.render().wait().unwrap().tick, 0);
 }
@@ -88,4 +88,42 @@ fn frame_names_follow_a_replacement_that_is_not_waited_for_but_not_a_rejected_on
     assert!(sheet.replace(named("bad", 9)).wait().is_err());
     assert_eq!(["old", "new", "bad"].map(|name| sheet.frame(name)), [None, Some(0), None]);
     assert_eq!(studio.scene.list().wait().unwrap().sheets[0].names, ["new"]);
+}
+
+#[test]
+fn changes_that_overwrite_each_other_do_not_pile_up() {
+    let studio = Studio::on_cpu();
+    let (view, sprites) = (studio.view((1, 1)), studio.sprites(art::solid(2, art::WHITE)));
+    for step in 0..=proto::limits::MESSAGE_ITEMS as u32 {
+        sprites.set(Rows::new().xy(&[[step as f32, 0.0]]));
+        sprites.set(Rows::new().tint(&[[step as u8 ^ 9, 0, 0, 255]]));
+        view.camera(Camera::new().center(step.into(), 0.0));
+    }
+    assert_eq!(studio.shot(&view).at(0, 0), [9, 0, 0, 255]);
+    // Far more bytes than one message may have, in changes of varying length.
+    let xy = vec![[0.0; 2]; 500_000];
+    (0..100).for_each(|step| sprites.set(Rows::new().xy(&xy[step..])));
+    assert_eq!(studio.scene.list().wait().unwrap().batches[0].rows, 499_901);
+}
+
+#[test]
+fn a_sheet_changes_with_its_scenes_queued_changes_or_not_at_all() {
+    let studio = Studio::on_cpu();
+    let sheet = studio.sheet(art::solid(2, RED));
+    let studios = [(); 3].map(|()| studio.with_scene(SceneOptions::new()));
+    let views = studios.each_ref().map(|studio| studio.view((1, 1)));
+    let [first, second] = [0, 1].map(|at| studios[at].batch(&sheet, BatchOptions::new()));
+    views[2].camera(Camera::new().zoom(0.0));
+
+    first.set(Rows::new().count(1).frame(3));
+    sheet.replace(art::solid(4, art::GREEN).cell(2, 2)).wait().unwrap();
+    assert_eq!(studios[0].shot(&views[0]).at(0, 0), art::GREEN);
+    for bad in [&first, &second] {
+        [&first, &second].iter().for_each(|batch| batch.set(Rows::new().count(1)));
+        bad.set(Rows::new().key(f32::NAN));
+        assert!(sheet.replace(art::solid(4, art::BLUE).cell(2, 2)).wait().is_err());
+        assert_eq!(studios[0].shot(&views[0]).at(0, 0), art::GREEN);
+    }
+    // A scene that does not use the sheet hears of its own fault itself.
+    assert!(views[2].render().wait().is_err());
 }

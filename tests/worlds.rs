@@ -134,6 +134,7 @@ fn resetting_a_world_restarts_its_clock_and_leaves_the_others() {
     let error = rejection(view.render());
     assert_eq!((error.field.as_str(), error.row), ("commands[0].reset_worlds.worlds", Some(1)));
     studio.scene.reset(&[2], true);
+    view.redraw().wait().unwrap();
     assert_eq!(clocks(), [5, 3, 0]);
     assert_eq!(reds(&studio, &view), [10, 20, 0]);
 }
@@ -220,6 +221,8 @@ fn bad_worlds_and_cameras_are_named() {
     };
     sprites.set(Rows::new().world(&[0, 3, 1]));
     expect("columns.world", Some(1), "world 3 is past the scene's last, 2");
+    sprites.set(Rows::new().xy(&[[0.0, 0.0]; 4]));
+    expect("columns.world", None, "must be given for new rows");
     sprites.set(Rows::new().count(0).world(3));
     expect("columns.world", None, "world 3");
     view.cameras(Cameras::new().center(&[[0.0, 0.0]; 2]));
@@ -241,4 +244,20 @@ fn bad_worlds_and_cameras_are_named() {
             rejection(studio.server.scene_with(SceneOptions::new().worlds(worlds))).field.ends_with("worlds")
         );
     }
+}
+
+#[test]
+fn every_world_can_be_cleared_and_refilled_by_itself_in_one_frame() {
+    const WORLDS: u32 = 4096;
+    let studio = Studio::on_cpu().with_scene(SceneOptions::new().worlds(WORLDS));
+    let (view, sprites) = (studio.view((1, 1)), studio.sprites(art::solid(2, WHITE)));
+    sprites.set(
+        Rows::new().count(20 * WORLDS).world(&(0..20 * WORLDS).map(|row| row % WORLDS).collect::<Vec<_>>()),
+    );
+    for world in (0..WORLDS).chain([7]) {
+        studio.scene.reset(&[world], true);
+        sprites.append(Rows::new().count(10).world(world).tint([world as u8, 0, 0, 255]));
+    }
+    assert!(reds(&studio, &view).into_iter().eq((0..WORLDS).map(|world| world as u8)));
+    assert_eq!(studio.scene.list().wait().unwrap().batches[0].rows, 10 * WORLDS);
 }

@@ -53,6 +53,17 @@ impl Argument {
         if numbers.shape.len() > 1 { Err(self.wrong_shape(&numbers.shape)) } else { Ok(numbers) }
     }
 
+    /// As `list`, for numbers that pick things out. A mask of 0s and 1s would pick the wrong ones.
+    pub fn indices<'py>(self, value: &Bound<'py, PyAny>) -> PyResult<Numbers<'py, u32>> {
+        let numbers = self.list::<u32>(value)?;
+        let values = numbers.values();
+        let shortest_mask = if numbers.were_floats { 2 } else { 3 };
+        if values.len() >= shortest_mask && values.iter().all(|&value| value <= 1) {
+            return Err(self.wrong_value("a mask of 0s and 1s: pass numpy.flatnonzero of it"));
+        }
+        Ok(numbers)
+    }
+
     pub fn wrong_type(self, given: impl Display) -> PyErr {
         BadType::new_err(format!("{} must be {}, not {given}", self.name, self.expected))
     }

@@ -12,7 +12,10 @@ use crate::numbers::Numbers;
 /// is meant as white, and would be drawn black.
 pub fn read<'py>(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Numbers<'py, u8>> {
     let channels = Numbers::<u8>::read(argument, value)?;
-    if channels.were_floats && channels.values().iter().max() == Some(&1) {
+    // Where there is an alpha, it is enough that it does, as in CSS's (255, 0, 0, 1.0).
+    let step = if channels.shape.last() == Some(&4) { 4 } else { 1 };
+    let runs_to_one = |skip, step| channels.values().iter().skip(skip).step_by(step).max() == Some(&1);
+    if channels.were_floats && (runs_to_one(0, 1) || runs_to_one(step - 1, step)) {
         let name = argument.name;
         let rule = "takes whole numbers from 0 to 255, not floats from 0 to 1: multiply by 255 and round";
         return Err(BadValue::new_err(format!("{name} {rule}")));

@@ -17,12 +17,13 @@ pub struct Table {
     pub rows: Rows,
     /// As stated, or else the length of the first column that has one value a row.
     pub count: Option<usize>,
+    one_point: bool,
 }
 
 impl Table {
     /// `columns` has a value or `None` for each of `Attribute::ALL`.
     pub fn read(columns: &Bound<PyTuple>, count: Option<usize>) -> PyResult<Table> {
-        let mut table = Table { rows: Rows::new(), count };
+        let mut table = Table { rows: Rows::new(), count, one_point: false };
         for (attribute, value) in Attribute::ALL.into_iter().zip(columns.iter_borrowed()) {
             if !value.is_none() {
                 table.add(attribute, &value)?;
@@ -78,7 +79,10 @@ impl Table {
         let numbers = Numbers::<f32>::read(argument, value)?;
         let pairs = numbers.values().as_chunks::<2>().0;
         match numbers.shape[..] {
-            [2] => self.all(Attribute::Xy, pairs[0]),
+            [2] => {
+                self.one_point = true;
+                self.all(Attribute::Xy, pairs[0])
+            }
             [0] | [_, 2] => self.each(Attribute::Xy, argument, &[pairs.len(), 2], pairs),
             _ => Err(argument.wrong_shape(&numbers.shape)),
         }
@@ -89,6 +93,10 @@ impl Table {
         let (shape, pairs) = (&numbers.shape[..], numbers.values().as_chunks::<2>().0);
         match shape {
             [] => self.all(Attribute::Scale, numbers.values()[0]),
+            // With one point and no count, this is far more likely one sprite's x and y than two sprites.
+            [2] if self.count.is_none() && self.one_point => {
+                Err(argument.wrong_value("a pair beside one point: write [[x, y]] to scale each axis"))
+            }
             [_] => self.each(Attribute::Scale, argument, shape, numbers.values()),
             [1, 2] => self.all(Attribute::Scale, pairs[0]),
             [_, 2] => self.each(Attribute::Scale, argument, shape, pairs),

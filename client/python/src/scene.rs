@@ -53,7 +53,8 @@ impl Scene {
 
     fn reset(&self, worlds: &Bound<PyAny>, clear: &Bound<PyAny>) -> PyResult<()> {
         self.session.check()?;
-        let worlds = Argument::new("worlds", "world numbers of shape (N,), or a mask").list(worlds)?;
+        let worlds =
+            Argument::new("worlds", "world numbers of shape (N,), or a boolean mask").indices(worlds)?;
         self.scene.reset(worlds.values(), flag("clear", clear)?);
         Ok(())
     }

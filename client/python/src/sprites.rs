@@ -106,7 +106,8 @@ impl<'py> Chosen<'py> {
     fn read(rows: Given<'_, 'py>, ids: Given<'_, 'py>) -> PyResult<Chosen<'py>> {
         let numbers = match (rows, ids) {
             (Some(rows), None) => {
-                Argument::new("rows", "row numbers of shape (N,), such as numpy.flatnonzero(mask)").list(rows)
+                Argument::new("rows", "row numbers of shape (N,), such as numpy.flatnonzero(mask)")
+                    .indices(rows)
             }
             (None, Some(ids)) => Argument::new("ids", "ids of shape (N,)").list(ids),
             _ => Err(BadType::new_err("give either rows or ids")),

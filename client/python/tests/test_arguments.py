@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from art import TILES, painted, tile
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 XY = np.array([(2, 2), (8, 6), (13, 9)])
 FRAME = np.array([2, 0, 1])
@@ -193,3 +194,26 @@ def test_a_bad_call_raises_an_error_that_pickles(server, sheet, scene, view, bat
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
     assert_array_equal(view.render(), EXPECTED)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.int64])
+def test_a_mask_of_numbers_is_not_taken_for_indices(server, sheet, dtype):
+    worlds, mask = server.scene(worlds=4), np.array([0, 0, 0, 1], dtype)
+    batch = worlds.sprites(sheet)
+    for call in (lambda: worlds.reset(mask, clear=True), lambda: batch.remove(rows=mask)):
+        with pytest.raises(mp.BadValue, match="flatnonzero"):
+            call()
+
+
+def test_what_would_be_silently_misread_is_refused(batch):
+    with pytest.raises(mp.BadValue, match=r"\[\[x, y\]\]"):
+        batch.append(xy=(2, 2), scale=(-1, 1))
+    with pytest.raises(mp.BadValue, match="0 to 1"):
+        batch.set(xy=(2, 2), tint=(255, 0, 0, 1.0))
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "RGB", "LA"])
+def test_a_pil_image_keeps_its_colours(server, scene, view, mode):
+    image = Image.new("RGB", (4, 4), (204, 0, 51)).convert(mode)
+    scene.sprites(server.sheet(image)).set(xy=(2, 2))
+    assert tuple(view.render()[0, 0]) == image.convert("RGBA").getpixel((0, 0))

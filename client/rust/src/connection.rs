@@ -11,6 +11,7 @@ use tokio::sync::oneshot;
 use crate::launch::Daemon;
 use crate::link::{Link, Process};
 use crate::mailbox::Mailbox;
+use crate::unsent::Unsent;
 use crate::{Error, Pending, Rendered, Transport};
 
 pub(crate) struct Connection {
@@ -27,8 +28,8 @@ pub(crate) struct Connection {
 
 struct State {
     frames: u64,
-    /// By scene, each with the id of the view or batch that it changes.
-    unsent: HashMap<u32, Vec<(u32, Command)>>,
+    /// By scene.
+    unsent: HashMap<u32, Unsent>,
     link: Link,
     _daemon: Option<Daemon>,
 }
@@ -68,7 +69,7 @@ impl Connection {
 
     /// Queues a change to `object` for the scene's next frame, which reports it if the session is over.
     pub fn queue(&self, scene: u32, object: u32, change: Kind) {
-        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push((object, change.into())));
+        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push(object, change));
     }
 
     /// Sends one command in a transaction of its own, which no queued change can spoil.
@@ -90,28 +91,19 @@ impl Connection {
                 state.unsent.remove(&scene);
                 self.mailbox.forget(scene);
             } else if let Some(unsent) = state.unsent.get_mut(&scene) {
-                unsent.retain(|(changed, _)| *changed != object);
+                unsent.discard(object);
             }
         });
         self.alone(scene, command)
     }
 
-    /// As `alone`, but after every scene's queued changes, which a change to a sheet may rely on.
-    pub fn after_unsent(self: &Arc<Self>, command: Kind) -> Pending<()> {
-        let scenes: Vec<u32> =
-            self.with_state(|state| state.unsent.keys().copied().collect()).unwrap_or_default();
-        let flush = |scene| self.frame(Frame { scene, keep_tick: true, ..Frame::default() });
-        let flushes: Vec<_> = scenes.into_iter().map(flush).collect();
-        let last = self.alone(0, command);
-        Pending::new(async {
-            for flush in flushes {
-                flush.await?;
-            }
-            last.await
-        })
+    /// Those of `scenes` that have queued changes.
+    pub fn having_unsent(&self, scenes: impl Iterator<Item = u32>) -> Vec<u32> {
+        self.with_state(|state| scenes.filter(|scene| state.unsent.contains_key(scene)).collect())
+            .unwrap_or_default()
     }
 
-    /// Sends a lockstep frame with its scene's queued changes.
+    /// Sends a lockstep frame, with its scene's queued changes ahead of its own commands.
     pub fn frame(self: &Arc<Self>, frame: Frame) -> Pending<Rendered> {
         self.lockstep(|state| state.with_unsent(frame))
     }
@@ -120,7 +112,14 @@ impl Connection {
     pub fn offer(self: &Arc<Self>, mut frame: Frame) -> Pending<()> {
         frame.set_delivery(Delivery::Latest);
         let (taken, left) = oneshot::channel();
-        let sent = self.send(|state| state.with_unsent(frame), |_| Some(taken));
+        let scene = frame.scene;
+        let sent = self.send(
+            |state| state.with_unsent(frame),
+            |_| {
+                self.mailbox.expect_latest(scene);
+                Some(taken)
+            },
+        );
         let connection = Arc::clone(self);
         Pending::new(async move {
             sent?;
@@ -179,8 +178,9 @@ impl Drop for Connection {
 
 impl State {
     fn with_unsent(&mut self, frame: Frame) -> Frame {
-        let unsent = self.unsent.remove(&frame.scene).unwrap_or_default();
-        Frame { commands: unsent.into_iter().map(|(_, command)| command).collect(), ..frame }
+        let mut commands = self.unsent.remove(&frame.scene).unwrap_or_default().into_commands();
+        commands.extend(frame.commands);
+        Frame { commands, ..frame }
     }
 }
 

@@ -6,7 +6,8 @@
 //! the scene as it was.
 //!
 //! Every call that talks to the daemon sends at once and returns a [`Pending`]. `.await` it on any
-//! executor, or block with [`Pending::wait`]. To have several frames in flight, keep several.
+//! executor, or block with [`Pending::wait`]. To have several frames in flight, keep several; each
+//! holds its images until it is waited for or dropped.
 //!
 //! Handles are cheap to clone and can be shared between threads. Dropping one frees nothing; the
 //! session ends, and a launched daemon stops, at [`Server::close`] or when the last handle of a
@@ -26,6 +27,7 @@ mod scene;
 mod server;
 mod sheet;
 mod sprites;
+mod unsent;
 mod view;
 
 pub use error::Error;

@@ -42,6 +42,11 @@ impl Mailbox {
         }
     }
 
+    /// From now until `forget`, the scene's latest outcomes are kept.
+    pub fn expect_latest(&self, scene: u32) {
+        self.state().latest.entry(scene).or_default();
+    }
+
     pub fn deliver(&self, mut outcome: Outcome, payload: Bytes) {
         let (frame, scene) = (outcome.frame, outcome.scene);
         let result = match outcome.error.take() {
@@ -55,7 +60,7 @@ impl Mailbox {
             _ = waiting.send(result);
             return;
         }
-        let latest = state.latest.entry(scene).or_default();
+        let Some(latest) = state.latest.get_mut(&scene) else { return };
         match result {
             Err(error) => _ = latest.error.get_or_insert(error),
             Ok(rendered) => latest.newest = Some(rendered.superseding(latest.newest.take())),
@@ -66,9 +71,9 @@ impl Mailbox {
 
     pub fn take_latest(&self, scene: u32) -> Result<Option<Rendered>, Error> {
         let mut state = self.state();
-        let latest = state.latest.entry(scene).or_default();
-        latest.error.take().map_or(Ok(()), Err)?;
-        match latest.newest.take() {
+        let mut latest = state.latest.get_mut(&scene);
+        latest.as_mut().and_then(|latest| latest.error.take()).map_or(Ok(()), Err)?;
+        match latest.and_then(|latest| latest.newest.take()) {
             None => state.ended.clone().map_or(Ok(None), Err),
             newest => Ok(newest),
         }

@@ -1,13 +1,13 @@
 //! Images cut into frames.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use multiplane_proto::command::Kind;
 use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{Filter, FreeSheet, RawImage, SetSheet, SheetFrame};
+use multiplane_proto::{Filter, Frame, FreeSheet, RawImage, SetSheet, SheetFrame};
 
 use crate::connection::Connection;
 use crate::{Error, Pending};
@@ -95,7 +95,13 @@ impl SheetOptions {
 pub struct Sheet {
     pub(crate) connection: Arc<Connection>,
     id: u32,
-    names: Arc<RwLock<HashMap<String, u32>>>,
+    known: Arc<Mutex<Known>>,
+}
+
+struct Known {
+    names: HashMap<String, u32>,
+    /// The scenes that have had a batch of this sheet.
+    scenes: BTreeSet<u32>,
 }
 
 impl Sheet {
@@ -105,7 +111,7 @@ impl Sheet {
         connection.alone(0, command).map(move |()| Sheet {
             connection,
             id,
-            names: Arc::new(RwLock::new(names)),
+            known: Arc::new(Mutex::new(Known { names, scenes: BTreeSet::new() })),
         })
     }
 
@@ -115,27 +121,55 @@ impl Sheet {
 
     /// The number of the frame with this name.
     pub fn frame(&self, name: &str) -> Option<u32> {
-        self.names.read().unwrap_or_else(PoisonError::into_inner).get(name).copied()
+        self.known().ok()?.names.get(name).copied()
     }
 
-    /// Changes the sheet under the batches that use it. Queued changes are sent first.
+    /// Changes the sheet under the batches that use it. The queued changes of their scenes go with
+    /// it, and if any is rejected, the sheet stays as it was.
     pub fn replace(&self, options: SheetOptions) -> Pending<()> {
-        if let Err(error) = self.connection.mailbox() {
-            return Pending::failed(error);
-        }
-        let ((command, names), sheet) = (options.into_command(self.id), self.clone());
-        // The names change at once, as the sheet does whether or not the result is waited for.
-        let before = self.swap_names(names);
-        let replaced = self.connection.after_unsent(command);
-        Pending::new(async move { replaced.await.inspect_err(|_| _ = sheet.swap_names(before)) })
+        let (command, names) = options.into_command(self.id);
+        self.change(command, names)
     }
 
-    /// Fails while a batch uses the sheet. Queued changes are sent first.
+    /// Fails while a batch uses the sheet. Queued changes go with it, as in [`Sheet::replace`].
     pub fn free(&self) -> Pending<()> {
-        self.connection.after_unsent(Kind::FreeSheet(FreeSheet { id: self.id }))
+        self.change(Kind::FreeSheet(FreeSheet { id: self.id }), HashMap::new())
     }
 
-    fn swap_names(&self, names: HashMap<String, u32>) -> HashMap<String, u32> {
-        std::mem::replace(&mut self.names.write().unwrap_or_else(PoisonError::into_inner), names)
+    pub(crate) fn use_in(&self, scene: u32) -> Result<(), Error> {
+        self.known().map(|mut known| _ = known.scenes.insert(scene))
+    }
+
+    /// A frame holds one scene's changes, so any other scenes must be accepted first.
+    fn change(&self, command: Kind, names: HashMap<String, u32>) -> Pending<()> {
+        let mut scenes = match self.known() {
+            Ok(known) => self.connection.having_unsent(known.scenes.iter().copied()),
+            Err(error) => return Pending::failed(error),
+        };
+        let frame = |scene, commands| Frame { scene, commands, keep_tick: true, ..Frame::default() };
+        let last = frame(scenes.pop().unwrap_or(0), vec![command.into()]);
+        if scenes.is_empty() {
+            return self.send(last, names);
+        }
+        let sheet = self.clone();
+        Pending::new(async move {
+            for scene in scenes {
+                sheet.connection.frame(frame(scene, Vec::new())).await?;
+            }
+            sheet.send(last, names).await
+        })
+    }
+
+    /// The names change at once, as the sheet does whether or not the result is waited for.
+    fn send(&self, frame: Frame, names: HashMap<String, u32>) -> Pending<()> {
+        let sheet = self.clone();
+        let swap = move |names| sheet.known().map(|mut known| std::mem::replace(&mut known.names, names));
+        let (before, sent) = (swap(names), self.connection.frame(frame));
+        Pending::new(async move { sent.await.map(drop).inspect_err(|_| _ = before.and_then(swap)) })
+    }
+
+    fn known(&self) -> Result<MutexGuard<'_, Known>, Error> {
+        self.connection.mailbox()?;
+        Ok(self.known.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

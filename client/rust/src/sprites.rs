@@ -101,6 +101,7 @@ impl Sprites {
         if !Arc::ptr_eq(&sheet.connection, &self.scene.connection) {
             return Err(Error::WrongHandle("the sheet belongs to another session"));
         }
+        sheet.use_in(self.scene.id)?;
         Ok(Kind::SetBatch(SetBatch { id: self.id, sheet: Some(sheet.id()), ..options.0 }))
     }
 

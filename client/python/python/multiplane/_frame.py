@@ -1,6 +1,7 @@
 """What comes back from a frame."""
 
 from collections.abc import Container, Generator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,7 +132,13 @@ class Pending(Handle):
         return state
 
     def __await__(self) -> Generator[Any, None, Frame]:
+        return self._arrival().__await__()
+
+    async def _arrival(self) -> Frame:
         # Importing it takes longer than all the rest of this package.
         import asyncio
 
-        return asyncio.to_thread(self.result).__await__()
+        # In short waits, so that cancelling leaves no thread blocked.
+        while True:
+            with suppress(Timeout):
+                return await asyncio.to_thread(self.result, 0.1)

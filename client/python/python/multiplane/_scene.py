@@ -154,7 +154,7 @@ class Scene(Handle):
         self._native.sort_layer(layer, sort)
 
     def reset(self, worlds: ArrayLike, clear: bool = False) -> None:
-        """Queues a new start for some worlds: the next frame leaves their clocks at 0.
+        """Queues a new start for some worlds: their clocks are 0 after the next tick.
 
         Args:
             worlds: Their numbers, or a boolean mask with an entry for each world.

@@ -47,14 +47,14 @@ class Sheet(Handle):
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
     ) -> None:
-        """Changes the sheet under the batches that use it. Queued changes are sent first.
+        """Changes the sheet under the batches that use it. Their scenes' queued changes go with it.
 
         The arguments are those of `Server.sheet`, and nothing of the old sheet is kept.
         """
         self._native.replace(source(image, cell, margin, spacing, frames, pivot, pivots, filter))
 
     def free(self) -> None:
-        """Frees the sheet, which no batch may still use. Queued changes are sent first."""
+        """Frees the sheet, which no batch may still use. Queued changes go with it, as in `replace`."""
         self._native.free()
 
     def __repr__(self) -> str:
@@ -93,6 +93,9 @@ def source(
             raise BadValue(f"image is not a path: {error}") from error
     elif isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1):
         image = bytes(image)
+    elif hasattr(image, "getpalette") and hasattr(image, "convert"):
+        # As an array, a PIL image with a palette is its indices, and one in CMYK looks like RGBA.
+        image = image.convert("RGBA")
     return Source(image, cell, margin, spacing, _listed(frames, pivots), pivot, filter)
 
 

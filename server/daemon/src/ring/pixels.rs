@@ -18,6 +18,9 @@ use crate::render::{BACKLOG_OUTCOMES, Need, Outlet};
 /// the digits of where it lies.
 const GROWTH: usize = 64;
 const LEAST_SLOT_BYTES: usize = 64 << 10;
+/// Slots larger than this are given up after this many outcomes that needed little of them.
+const ROOMY_SLOT_BYTES: usize = 16 << 20;
+const SMALL_OUTCOMES: u32 = 64;
 
 /// Which pixel slots the client has.
 #[derive(Default)]
@@ -52,13 +55,14 @@ pub(super) struct RingOutlet {
     memory: Option<MmapMut>,
     /// The slot that is being drawn into.
     drawing: Option<usize>,
+    small_in_a_row: u32,
     /// Outcomes that wait for a slot. Only the first can have a payload.
     unsent: VecDeque<Outcome>,
 }
 
 impl RingOutlet {
     pub fn new(control: Arc<Control>) -> RingOutlet {
-        RingOutlet { control, memory: None, drawing: None, unsent: VecDeque::new() }
+        RingOutlet { control, memory: None, drawing: None, small_in_a_row: 0, unsent: VecDeque::new() }
     }
 
     fn slot_bytes(&self) -> usize {
@@ -72,8 +76,12 @@ impl RingOutlet {
 
     /// A free slot of at least `bytes`, in a new ring if need be.
     fn find_slot(&mut self, bytes: usize) -> io::Result<Option<usize>> {
+        let is_small = self.slot_bytes() > ROOMY_SLOT_BYTES.max(bytes.saturating_mul(4));
+        self.small_in_a_row = if is_small { self.small_in_a_row.saturating_add(1) } else { 0 };
         // A client that holds every slot gets no new ring, or it could hoard them without end.
-        if self.control.held().free().is_some() && bytes > self.slot_bytes() {
+        if self.control.held().free().is_some()
+            && (bytes > self.slot_bytes() || self.small_in_a_row > SMALL_OUTCOMES)
+        {
             let length = (bytes + bytes / 4).max(LEAST_SLOT_BYTES).next_multiple_of(LEAST_SLOT_BYTES);
             let (ring, memory) = ring::make_pixel_ring(SLOTS * length)?;
             self.memory = Some(memory);

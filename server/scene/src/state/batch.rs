@@ -54,7 +54,7 @@ pub(crate) struct Batch {
     ids: Ids,
     /// The rows that edits have looked at since this was last taken.
     pub work: usize,
-    /// It is dropped when rows come, go or change worlds, and made again when the batch settles.
+    /// It is dropped when rows move or change worlds, and may lack the rows appended in this frame.
     by_world: Option<Arc<ByWorld>>,
 }
 
@@ -113,7 +113,7 @@ impl Batch {
 
     pub fn append(&mut self, rows: &Rows) {
         let added = self.stored..self.stored + rows.count;
-        (self.stored, self.by_world) = (added.end, None);
+        self.stored = added.end;
         self.write(added.clone(), rows);
         added.for_each(|row| self.ids.add(self.id(row as u32), row as u32));
     }
@@ -140,21 +140,34 @@ impl Batch {
         Ok(())
     }
 
-    /// Removes the rows of the worlds listed, which are sorted.
+    /// Removes the rows of the worlds listed, which are sorted and distinct.
     pub fn clear_worlds(&mut self, worlds: &[u32]) {
-        let world = self.column(Attribute::World);
-        let rows =
-            (0..self.stored as u32).filter(|&row| worlds.binary_search(&world.get(row as usize)[0]).is_ok());
-        self.forget(&rows.filter(|row| self.removed.binary_search(row).is_err()).collect::<Vec<_>>());
-        self.work += self.stored;
+        let by_world = self.group(RUN);
+        let (world, appended) = (self.column(Attribute::World), by_world.count() as u32..self.stored as u32);
+        let mut rows: Vec<u32> = worlds.iter().flat_map(|&world| by_world.rows_of(world)).collect();
+        rows.extend(
+            appended.clone().filter(|&row| worlds.binary_search(&world.get(row as usize)[0]).is_ok()),
+        );
+        self.work += worlds.len() + rows.len() + appended.len();
+        rows.retain(|row| self.removed.binary_search(row).is_err());
+        rows.sort_unstable();
+        self.forget(&rows);
     }
 
     /// Makes the columns readable by page. A transaction does this last.
     pub fn settle(&mut self) {
         self.close_up();
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
-        let world = &self.columns[Attribute::World as usize];
-        self.by_world.get_or_insert_with(|| Arc::new(ByWorld::new(world, self.stored)));
+        self.group(0);
+    }
+
+    /// The rows by world, lacking at most `slack` of the last.
+    fn group(&mut self, slack: usize) -> Arc<ByWorld> {
+        self.by_world.take_if(|by_world| by_world.count() + slack < self.stored);
+        Arc::clone(self.by_world.get_or_insert_with(|| {
+            self.work += self.stored;
+            Arc::new(ByWorld::new(&self.columns[Attribute::World as usize], self.stored))
+        }))
     }
 
     fn id(&self, row: u32) -> u32 {

@@ -75,6 +75,7 @@ impl Scene {
             self.starts.insert(world, None, "worlds")?;
         }
         worlds.sort_unstable();
+        worlds.dedup();
         let batches: Vec<u32> = self.batches.iter().map(|(id, _)| id).take_while(|_| clear).collect();
         for id in batches {
             let batch = self.batch_mut("worlds", id)?;
@@ -98,7 +99,9 @@ impl Scene {
             Tick::At(tick) => Some(tick),
             Tick::Next => Some(self.settings.tick.map_or(0, |tick| tick.wrapping_add(1))),
         };
-        self.starts.for_each_changed(|start| *start = self.settings.tick);
+        // A frame that keeps the tick must not use up a reset world's tick 0.
+        let first = self.settings.tick.map(|now| now.saturating_add(matches!(tick, Tick::Keep).into()));
+        self.starts.for_each_changed(|start| *start = first);
     }
 
     pub fn world_tick(&self, world: u32) -> u64 {
@@ -209,6 +212,16 @@ impl Scene {
             sheet.check_frames("columns.frame", frames, rows.count)?;
         }
         let before = batch.rows();
+        let adds_rows = matches!(edit, Edit::Append) && rows.count > 0
+            || matches!(edit, Edit::Set) && rows.count > before;
+        if adds_rows
+            && worlds > 1
+            && rows.get(Attribute::World).is_none()
+            && batch.column(Attribute::World).only_value().is_none()
+        {
+            let rule = "must be given for new rows, since the batch's rows have worlds of their own";
+            return Err(Error::new(ErrorCode::Missing, "columns.world", rule));
+        }
         match edit {
             Edit::Set => batch.set(rows),
             Edit::Overwrite(Some(column)) if rows.count != before => {

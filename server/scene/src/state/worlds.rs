@@ -13,6 +13,17 @@ pub(crate) struct ByWorld {
 }
 
 impl ByWorld {
+    /// How many of the batch's rows it knows of.
+    pub fn count(&self) -> usize {
+        self.groups.last().map_or(0, |(_, places)| places.end)
+    }
+
+    pub fn rows_of(&self, world: u32) -> impl Iterator<Item = u32> {
+        let group = self.groups.binary_search_by_key(&world, |(world, _)| *world);
+        let places = group.map_or(0..0, |at| self.groups[at].1.clone());
+        places.map(|place| self.rows.get(place).copied().unwrap_or(place as u32))
+    }
+
     pub fn new(world: &Column, count: usize) -> ByWorld {
         if let Some([world, _]) = world.only_value() {
             return ByWorld {
