@@ -57,6 +57,11 @@ impl Server {
     }
 
     #[getter]
+    fn socket(&self) -> i32 {
+        self.server.socket()
+    }
+
+    #[getter]
     fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         listing::info(py, self.server.info())
     }

@@ -6,6 +6,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import multiplane as mp
@@ -97,3 +98,30 @@ def test_the_environment_can_name_another_program(monkeypatch, tmp_path):
     monkeypatch.setenv("MULTIPLANE_BIN", str(tmp_path / "absent"))
     with pytest.raises(mp.LaunchFailed, match="absent"):
         mp.launch()
+
+
+# The child lives until its standard input closes.
+ORPHANING = """
+import os, signal, sys
+import multiplane as mp
+
+scene = mp.connect(*sys.argv[1:]).scene()
+if os.fork() == 0:
+    sys.stdin.read()
+    os._exit(0)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_killed_clients_session_ends_though_its_fork_lives(transport):
+    with mp.launch("cpu") as server:
+        server.scene()
+        descriptors = Path(f"/proc/{server.pid}/fd")
+        before = len(list(descriptors.iterdir()))
+        command = [sys.executable, "-c", ORPHANING, server.address, transport]
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as client:
+            assert client.wait() == -9
+            deadline = time.monotonic() + 30
+            while len(list(descriptors.iterdir())) != before:
+                assert time.monotonic() < deadline
+                time.sleep(0.01)

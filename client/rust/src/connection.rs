@@ -1,6 +1,7 @@
 //! One session: its unsent changes, and the sending of frames.
 
 use std::collections::HashMap;
+use std::os::fd::RawFd;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -18,6 +19,7 @@ pub(crate) struct Connection {
     pub handshake: HandshakeResponse,
     pub address: Address,
     pub transport: Transport,
+    pub socket: RawFd,
     pub daemon_id: Option<u32>,
     mailbox: Arc<Mailbox>,
     ids: AtomicU32,
@@ -43,6 +45,7 @@ impl Connection {
             handshake,
             address,
             transport: link.transport(),
+            socket: link.socket(),
             daemon_id: daemon.as_ref().map(Daemon::id),
             mailbox,
             ids: AtomicU32::new(1),

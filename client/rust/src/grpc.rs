@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 use std::io::{self, Write};
+use std::os::fd::{AsRawFd, RawFd};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -27,6 +28,7 @@ use crate::mailbox::Mailbox;
 pub(crate) struct GrpcLink {
     frames: mpsc::UnboundedSender<Outgoing>,
     _alive: oneshot::Sender<()>,
+    pub socket: RawFd,
 }
 
 impl GrpcLink {
@@ -39,7 +41,9 @@ impl GrpcLink {
             .build()
             .map_err(|error| failed(error.to_string()))?;
         let ((frames, outgoing), (_alive, dropped)) = (mpsc::unbounded_channel(), oneshot::channel());
-        let (handshake, responses) = runtime.block_on(open(address.clone(), outgoing)).map_err(failed)?;
+        let stream = runtime.block_on(dial(address)).map_err(|error| failed(error.to_string()))?;
+        let socket = stream.as_raw_fd();
+        let (handshake, responses) = runtime.block_on(open(stream, outgoing)).map_err(failed)?;
         let run = async move {
             let reason = tokio::select! {
                 received = receive(responses, &mailbox) => received.err().map_or("the daemon closed it".into(), |status| describe(&status)),
@@ -49,7 +53,7 @@ impl GrpcLink {
         };
         let thread = std::thread::Builder::new().name("multiplane".into());
         thread.spawn(move || runtime.block_on(run)).map_err(|error| failed(error.to_string()))?;
-        Ok((GrpcLink { frames, _alive }, handshake))
+        Ok((GrpcLink { frames, _alive, socket }, handshake))
     }
 
     /// A lost connection shows in the mailbox.
@@ -66,10 +70,10 @@ fn keep_freed_memory() {
 }
 
 async fn open(
-    address: Address,
+    socket: UnixStream,
     outgoing: mpsc::UnboundedReceiver<Outgoing>,
 ) -> Result<(HandshakeResponse, Streaming<StreamResponse>), String> {
-    let mut socket = Some(dial(&address).await.map_err(|error| error.to_string())?);
+    let mut socket = Some(socket);
     // A session cannot outlive its connection, so there is never a second one.
     let connector = tower::service_fn(move |_| {
         std::future::ready(

@@ -1,6 +1,7 @@
 //! A session's transport, whichever it is.
 
 use std::io;
+use std::os::fd::RawFd;
 use std::sync::Arc;
 
 use multiplane_proto::{Address, Frame, HandshakeResponse};
@@ -56,6 +57,13 @@ impl Link {
 
     pub fn transport(&self) -> Transport {
         if let Link::Ring(_) = self { Transport::Ring } else { Transport::Grpc }
+    }
+
+    pub fn socket(&self) -> RawFd {
+        match self {
+            Link::Ring(link) => link.socket(),
+            Link::Grpc(link) => link.socket,
+        }
     }
 
     pub fn send(&self, outgoing: Outgoing) {

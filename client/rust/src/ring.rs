@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -73,6 +73,10 @@ impl RingLink {
             reader.shared.close();
         })?;
         Ok((RingLink(shared), handshake))
+    }
+
+    pub fn socket(&self) -> RawFd {
+        self.0.socket.as_raw_fd()
     }
 
     pub fn send(&self, outgoing: Outgoing) {

@@ -62,6 +62,12 @@ impl Server {
         &self.0.address
     }
 
+    /// The descriptor of the session's socket, while the session lasts. A fork that does not `exec`
+    /// should close its copy, or the daemon cannot tell when this process dies.
+    pub fn socket(&self) -> std::os::fd::RawFd {
+        self.0.socket
+    }
+
     /// The process id of a daemon that was launched.
     pub fn daemon_id(&self) -> Option<u32> {
         self.0.daemon_id

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._errors import BadType
+from ._forks import close_in_forks
 from ._handle import Handle
 from ._program import program
 from ._reports import Info
@@ -56,6 +57,7 @@ class Server(Handle):
 
     def __init__(self, native: _native.Server) -> None:
         self._native = native
+        close_in_forks(native.socket)
 
     @property
     def info(self) -> Info:
