@@ -106,7 +106,30 @@ impl Connection {
             .unwrap_or_default()
     }
 
-    /// Sends a lockstep frame, with its scene's queued changes ahead of its own commands.
+    /// Sends a command in one transaction with the scene's queued changes. If that is rejected and
+    /// none of them is named as the cause, they stay queued.
+    pub fn after_unsent(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<()> {
+        let (mut taken, mut own_field) = (Unsent::default(), String::new());
+        let sent = self.lockstep(|state| {
+            taken = state.unsent.remove(&scene).unwrap_or_default();
+            let mut commands = taken.clone().into_commands();
+            own_field = format!("commands[{}]", commands.len());
+            commands.push(command.into());
+            Frame { scene, commands, keep_tick: true, ..Frame::default() }
+        });
+        let connection = Arc::clone(self);
+        Pending::new(async move {
+            let result = sent.await;
+            if let Err(Error::Rejected(error)) = &result
+                && (error.field == "commands" || error.field.starts_with(&own_field))
+            {
+                connection.with_state(|state| state.unsent.entry(scene).or_default().restore(taken))?;
+            }
+            result.map(drop)
+        })
+    }
+
+    /// Sends a lockstep frame with its scene's queued changes.
     pub fn frame(self: &Arc<Self>, frame: Frame) -> Pending<Rendered> {
         self.lockstep(|state| state.with_unsent(frame))
     }
@@ -181,9 +204,7 @@ impl Drop for Connection {
 
 impl State {
     fn with_unsent(&mut self, frame: Frame) -> Frame {
-        let mut commands = self.unsent.remove(&frame.scene).unwrap_or_default().into_commands();
-        commands.extend(frame.commands);
-        Frame { commands, ..frame }
+        Frame { commands: self.unsent.remove(&frame.scene).unwrap_or_default().into_commands(), ..frame }
     }
 }
 

@@ -146,26 +146,25 @@ impl Sheet {
             Ok(known) => self.connection.having_unsent(known.scenes.iter().copied()),
             Err(error) => return Pending::failed(error),
         };
-        let frame = |scene, commands| Frame { scene, commands, keep_tick: true, ..Frame::default() };
-        let last = frame(scenes.pop().unwrap_or(0), vec![command.into()]);
+        let last = scenes.pop().unwrap_or(0);
         if scenes.is_empty() {
-            return self.send(last, names);
+            return self.send(last, command, names);
         }
         let sheet = self.clone();
         Pending::new(async move {
             for scene in scenes {
-                sheet.connection.frame(frame(scene, Vec::new())).await?;
+                sheet.connection.frame(Frame { scene, keep_tick: true, ..Frame::default() }).await?;
             }
-            sheet.send(last, names).await
+            sheet.send(last, command, names).await
         })
     }
 
     /// The names change at once, as the sheet does whether or not the result is waited for.
-    fn send(&self, frame: Frame, names: HashMap<String, u32>) -> Pending<()> {
+    fn send(&self, scene: u32, command: Kind, names: HashMap<String, u32>) -> Pending<()> {
         let sheet = self.clone();
         let swap = move |names| sheet.known().map(|mut known| std::mem::replace(&mut known.names, names));
-        let (before, sent) = (swap(names), self.connection.frame(frame));
-        Pending::new(async move { sent.await.map(drop).inspect_err(|_| _ = before.and_then(swap)) })
+        let (before, sent) = (swap(names), self.connection.after_unsent(scene, command));
+        Pending::new(async move { sent.await.inspect_err(|_| _ = before.and_then(swap)) })
     }
 
     fn known(&self) -> Result<MutexGuard<'_, Known>, Error> {

@@ -8,7 +8,7 @@ use multiplane_proto::columns::Attribute;
 use multiplane_proto::command::Kind;
 use multiplane_proto::{Column, Command, SetRows};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Unsent {
     /// Each with the id of the view, batch or scene that it changes.
     changes: Vec<(u32, Kind)>,
@@ -26,6 +26,12 @@ impl Unsent {
             self.last.insert(object, self.changes.len());
             self.changes.push((object, change));
         }
+    }
+
+    /// Puts changes back ahead of those that were queued since.
+    pub fn restore(&mut self, earlier: Unsent) {
+        self.changes.splice(..0, earlier.changes);
+        self.last.clear();
     }
 
     pub fn discard(&mut self, object: u32) {
