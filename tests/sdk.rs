@@ -115,9 +115,11 @@ fn a_sheet_changes_with_its_scenes_queued_changes_or_not_at_all() {
     let [first, second] = [0, 1].map(|at| studios[at].batch(&sheet, BatchOptions::new()));
     views[2].camera(Camera::new().zoom(0.0));
 
-    first.set(Rows::new().count(1).frame(3));
-    // These are the sheet's own faults, so they lose nothing that is queued.
-    assert!(sheet.free().wait().is_err() && sheet.replace(art::solid(0, RED)).wait().is_err());
+    // Both failures are the sheet's own, so they lose nothing that is queued.
+    first.set(Rows::new().count(1));
+    assert!(sheet.free().wait().is_err());
+    first.set(Rows::new().frame(3));
+    assert!(sheet.replace(art::solid(0, RED)).wait().is_err());
     sheet.replace(art::solid(4, art::GREEN).cell(2, 2)).wait().unwrap();
     assert_eq!(studios[0].shot(&views[0]).at(0, 0), art::GREEN);
     for bad in [&first, &second] {
