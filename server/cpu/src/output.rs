@@ -27,6 +27,9 @@ pub(crate) struct Bin<'a> {
     pub index: usize,
     pub pass: &'a Pass,
     bounds: [usize; 4],
+    /// Its top row in the first plane, and the bytes from there to the next row and the next plane.
+    first_row: Range<usize>,
+    steps: [usize; 2],
     output: &'a Output<'a>,
 }
 
@@ -39,7 +42,11 @@ impl<'a> Output<'a> {
         let index = self.next.fetch_add(1, Relaxed);
         let pass =
             self.list.passes().get(self.list.pass_of(index)).filter(|_| index < self.list.bin_count())?;
-        Some(Bin { index, pass, bounds: pass.bin_bounds(index - pass.first_bin), output: self })
+        let bounds @ [left, top, right, _] = pass.bin_bounds(index - pass.first_bin);
+        let first_row = pass.row(0, top, left..right);
+        let steps = [(0, top + 1), (1, top)]
+            .map(|(plane, y)| pass.row(plane, y, left..right).start - first_row.start);
+        Some(Bin { index, pass, bounds, first_row, steps, output: self })
     }
 
     /// The first bin that was not handed out.
@@ -58,9 +65,9 @@ impl Bin<'_> {
     /// `y` counts from the top of the bin.
     #[inline(always)]
     pub fn row(&mut self, plane: usize, y: usize) -> &mut [u8] {
-        let [left, top, right, bottom] = self.bounds;
-        assert!(plane < self.pass.planes() && y < bottom - top);
-        self.bytes(self.pass.row(plane, top + y, left..right))
+        assert!((plane == 0 || plane < self.pass.planes()) && y < self.bounds[3] - self.bounds[1]);
+        let by = y * self.steps[0] + plane * self.steps[1];
+        self.bytes(self.first_row.start + by..self.first_row.end + by)
     }
 
     #[inline(always)]
@@ -72,10 +79,12 @@ impl Bin<'_> {
 
     /// Prefetches a part of the output. Spread over a bin's last quads, this costs no time.
     #[inline(always)]
-    pub fn prefetch<S: Simd>(&mut self, simd: S, part: usize) {
-        if part / 2 < self.bounds[3] - self.bounds[1] {
-            for byte in self.row(0, part / 2).iter().skip(part % 2 * 256).step_by(64).take(4) {
-                prefetch(simd, byte);
+    pub fn prefetch<S: Simd>(&self, simd: S, part: usize) {
+        let (y, along) = (part / 2, part % 2 * 256);
+        if y < self.bounds[3] - self.bounds[1] && along < self.first_row.len() {
+            let start = self.output.start.wrapping_add(self.first_row.start + y * self.steps[0] + along);
+            for line in 0..4 {
+                prefetch(simd, start.wrapping_add(64 * line));
             }
         }
     }
