@@ -7,7 +7,7 @@ use crate::{Error, ErrorCode};
 
 impl Error {
     pub fn new(code: ErrorCode, field: &str, rule: impl Into<String>) -> Error {
-        Error { code: code.into(), field: field.to_owned(), row: None, rule: rule.into() }
+        Error { code: code.into(), field: field.to_owned(), row: None, rule: rule.into(), missing: Vec::new() }
     }
 
     pub fn missing(field: &str) -> Error {

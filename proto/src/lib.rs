@@ -56,3 +56,15 @@ impl Backend {
         if self == Backend::Gpu { "gpu" } else { "cpu" }
     }
 }
+
+impl From<Vec2> for [f64; 2] {
+    fn from(Vec2 { x, y }: Vec2) -> [f64; 2] {
+        [x, y]
+    }
+}
+
+impl From<[f64; 4]> for Rect {
+    fn from([x, y, width, height]: [f64; 4]) -> Rect {
+        Rect { x, y, width, height }
+    }
+}

@@ -12,18 +12,24 @@ pub const FRAME_PIXELS: u64 = 1 << 27;
 /// Any wider, and texel coordinates would have fewer than 16 bits of fraction.
 pub const SHEET_SIDE: u64 = 16_384;
 pub const SHEET_TEXELS: u64 = 1 << 26;
+/// Trimmed frames are stored whole, so they can take several times their pages.
+pub const SHEET_TOTAL_TEXELS: u64 = 1 << 28;
 pub const SHEET_FRAMES: u64 = 1 << 18;
 pub const SESSION_TEXELS: u64 = 1 << 30;
 /// A quad names its texture in 16 bits.
 pub const OBJECTS: u64 = 1 << 16;
 pub const SCENE_ROWS: u64 = 1 << 23;
 pub const SESSION_ROWS: u64 = 1 << 24;
+pub const SESSION_CELLS: u64 = 1 << 28;
 pub const FRAME_ROWS: u64 = 1 << 26;
 pub const FRAME_OVERLAPS: u64 = 1 << 25;
 /// With a piece of its payload, it is under the 4 MiB that gRPC clients accept by default.
-pub const OUTCOME_BYTES: u64 = 3_000_000;
+pub const OUTCOME_BYTES: u64 = 3_160_000;
 pub const NAME_BYTES: u64 = 1024;
 pub const LEASE_MS: u64 = 24 * 3600 * 1000;
+
+/// The ids that one `LoadMap` may take.
+pub const MAP_IDS: u32 = 1 << 14;
 
 pub const ALL: Limits = Limits {
     message_bytes: MESSAGE_BYTES,
@@ -42,4 +48,6 @@ pub const ALL: Limits = Limits {
     lease_ms: LEASE_MS,
     session_rows: SESSION_ROWS,
     outcome_bytes: OUTCOME_BYTES,
+    sheet_total_texels: SHEET_TOTAL_TEXELS,
+    session_cells: SESSION_CELLS,
 };

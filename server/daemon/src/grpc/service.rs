@@ -21,7 +21,7 @@ use crate::render::Sessions;
 /// A streamed piece of a payload stays in the cache while it is copied to the socket and out again.
 const STREAM_PIECE: usize = 256 << 10;
 /// A unary piece costs a call.
-const UNARY_PIECE: usize = 1 << 20;
+const UNARY_PIECE: usize = 1_000_000;
 const DEFAULT_LEASE_MS: u32 = 60_000;
 
 type Answer<T> = Result<Response<T>, Status>;
