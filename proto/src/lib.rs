@@ -8,6 +8,7 @@ mod error;
 #[cfg(feature = "transports")]
 pub mod grpc;
 pub mod limits;
+mod parallax;
 #[cfg(feature = "transports")]
 pub mod payloads;
 #[cfg(feature = "transports")]

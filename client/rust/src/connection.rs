@@ -1,17 +1,19 @@
 //! One session: its unsent changes, and the sending of frames.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::os::fd::RawFd;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{self as proto, Address, Command, Delivery, Frame, HandshakeResponse, Limits};
+use multiplane_proto::{Address, Command, Delivery, Frame, HandshakeResponse};
 use tokio::sync::oneshot;
 
 use crate::launch::Daemon;
 use crate::link::{Link, Process};
 use crate::mailbox::Mailbox;
+use crate::size::check_size;
 use crate::unsent::Unsent;
 use crate::{Error, Pending, Rendered, Transport};
 
@@ -63,7 +65,12 @@ impl Connection {
 
     /// An id that nothing of any kind in this session has had.
     pub fn new_id(&self) -> u32 {
-        self.ids.fetch_add(1, Ordering::Relaxed)
+        self.new_ids(1)
+    }
+
+    /// The first of `count` such ids in a row.
+    pub fn new_ids(&self, count: u32) -> u32 {
+        self.ids.fetch_add(count, Ordering::Relaxed)
     }
 
     pub fn mailbox(&self) -> Result<&Mailbox, Error> {
@@ -76,28 +83,39 @@ impl Connection {
     }
 
     /// Sends one command in a transaction of its own, which no queued change can spoil.
-    pub fn alone(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<()> {
-        self.lockstep(|_| Frame {
-            scene,
-            commands: vec![command.into()],
-            keep_tick: true,
-            ..Frame::default()
-        })
-        .map(drop)
+    pub fn alone(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<Rendered> {
+        self.lockstep(|_| timeless(scene, vec![command.into()]))
     }
 
-    /// As `alone`, for a command that frees `object`, whose queued changes are dropped. If the
-    /// object is the scene, all are.
-    pub fn free(self: &Arc<Self>, scene: u32, object: u32, command: Kind) -> Pending<()> {
-        _ = self.with_state(|state| {
-            if object == scene {
-                state.unsent.remove(&scene);
-                self.mailbox.forget(scene);
-            } else if let Some(unsent) = state.unsent.get_mut(&scene) {
-                unsent.discard(object);
-            }
+    /// As `alone`, for commands that free or replace `objects`. Their queued changes are dropped, unless
+    /// the commands are rejected.
+    pub fn supersede(
+        self: &Arc<Self>,
+        scene: u32,
+        objects: RangeInclusive<u32>,
+        commands: Vec<Command>,
+    ) -> Pending<()> {
+        let mut withdrawn = Vec::new();
+        let sent = self.lockstep(|state| {
+            withdrawn = state.unsent.get_mut(&scene).map_or_else(Vec::new, |unsent| unsent.withdraw(objects));
+            timeless(scene, commands)
         });
-        self.alone(scene, command)
+        let connection = Arc::clone(self);
+        Pending::new(async move {
+            let result = sent.await;
+            if matches!(result, Err(Error::Rejected(_))) && !withdrawn.is_empty() {
+                connection.with_state(|state| state.unsent.entry(scene).or_default().reinstate(withdrawn))?;
+            }
+            result.map(drop)
+        })
+    }
+
+    /// Drops the queued changes and the unread answers of a scene that is about to be freed.
+    pub fn forget(&self, scene: u32) {
+        _ = self.with_state(|state| {
+            state.unsent.remove(&scene);
+            self.mailbox.forget(scene);
+        });
     }
 
     /// Those of `scenes` that have queued changes.
@@ -108,14 +126,14 @@ impl Connection {
 
     /// Sends a command in one transaction with the scene's queued changes. If that is rejected and
     /// none of them is named as the cause, they stay queued.
-    pub fn after_unsent(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<()> {
+    pub fn after_unsent(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<Rendered> {
         let (mut taken, mut own_field) = (Unsent::default(), String::new());
         let sent = self.lockstep(|state| {
             taken = state.unsent.remove(&scene).unwrap_or_default();
             let mut commands = taken.clone().into_commands();
             own_field = format!("commands[{}]", commands.len());
             commands.push(command.into());
-            Frame { scene, commands, keep_tick: true, ..Frame::default() }
+            timeless(scene, commands)
         });
         let connection = Arc::clone(self);
         Pending::new(async move {
@@ -125,7 +143,7 @@ impl Connection {
             {
                 connection.with_state(|state| state.unsent.entry(scene).or_default().restore(taken))?;
             }
-            result.map(drop)
+            result
         })
     }
 
@@ -202,25 +220,13 @@ impl Drop for Connection {
     }
 }
 
+/// A frame that leaves the scene's time as it is.
+pub(crate) fn timeless(scene: u32, commands: Vec<Command>) -> Frame {
+    Frame { scene, commands, keep_tick: true, ..Frame::default() }
+}
+
 impl State {
     fn with_unsent(&mut self, frame: Frame) -> Frame {
         Frame { commands: self.unsent.remove(&frame.scene).unwrap_or_default().into_commands(), ..frame }
     }
-}
-
-/// The daemon would end the session for these, so they are made into ordinary rejections.
-fn check_size(frame: &Frame, limits: &Limits) -> Result<(), proto::Error> {
-    let inner = |command: &Command| match &command.kind {
-        Some(Kind::SetSheet(set)) => set.frames.len(),
-        Some(Kind::SetView(set)) => {
-            set.layers.as_ref().map_or(0, |choice| choice.layers.len())
-                + set.cameras.as_ref().map_or(0, |cameras| cameras.worlds.len())
-        }
-        Some(Kind::ResetWorlds(reset)) => reset.worlds.len(),
-        _ => 0,
-    };
-    let items = frame.render.len() + frame.commands.iter().map(|command| 1 + inner(command)).sum::<usize>();
-    proto::Error::check_limit("commands", "items in a message", items as u64, limits.message_items)?;
-    let bytes = prost::encoding::message::encoded_len(1, frame);
-    proto::Error::check_limit("commands", "bytes in a message", bytes as u64, limits.message_bytes)
 }

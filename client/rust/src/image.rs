@@ -4,9 +4,10 @@ use std::path::Path;
 
 use bytes::Bytes;
 use image::{ExtendedColorType, ImageFormat};
-use multiplane_proto::{self as proto, Encoding, Format, Listing, Outcome, Stats};
+use multiplane_proto::{self as proto, Axes, Encoding, Format, Listing, MapInfo, Outcome, SheetInfo, Stats};
 
-use crate::{DrawnCamera, Error};
+use crate::lens::drawn;
+use crate::{DrawnCamera, Error, Lens};
 
 /// An accepted frame.
 #[derive(Clone, Debug)]
@@ -20,6 +21,9 @@ pub struct Rendered {
     pub skipped: u64,
     pub stats: Stats,
     pub(crate) listing: Option<Listing>,
+    pub(crate) located: Vec<proto::Image>,
+    pub(crate) maps: Vec<MapInfo>,
+    pub(crate) sheets: Vec<SheetInfo>,
 }
 
 /// A view's pictures, one for each of its cameras.
@@ -46,11 +50,12 @@ pub struct Image {
     /// If the view asked: the id on top at each pixel of each picture, as little-endian u32.
     pub ids: Option<Bytes>,
     cameras: Bytes,
+    axes: Axes,
 }
 
 impl Rendered {
     pub(crate) fn new(outcome: Outcome, payload: &Bytes) -> Result<Rendered, Error> {
-        let Outcome { frame, tick, skipped, listing, .. } = outcome;
+        let Outcome { frame, tick, skipped, listing, located, maps, sheets, .. } = outcome;
         let part = |offset: u64, length: u64| {
             let part = payload.get(offset as usize..offset.saturating_add(length) as usize);
             part.map(|part| payload.slice_ref(part))
@@ -72,10 +77,12 @@ impl Rendered {
                 data: part(image.offset, image.length)?,
                 ids: image.ids_offset.map(|offset| part(offset, 4 * pixels)).transpose()?,
                 cameras: image.cameras.clone(),
+                axes: image.axes.unwrap_or_default(),
             })
         });
         let images = images.collect::<Result<_, _>>()?;
-        Ok(Rendered { frame, tick, images, skipped, stats: outcome.stats.unwrap_or_default(), listing })
+        let stats = outcome.stats.unwrap_or_default();
+        Ok(Rendered { frame, tick, images, skipped, stats, listing, located, maps, sheets })
     }
 
     /// Takes over from an outcome that nobody looked at, keeping the views that only that one shows.
@@ -92,7 +99,17 @@ impl Rendered {
 impl Image {
     /// Each camera as it drew, with its world's clock.
     pub fn cameras(&self) -> impl ExactSizeIterator<Item = DrawnCamera> + '_ {
-        self.cameras.chunks_exact(size_of::<DrawnCamera>()).map(bytemuck::pod_read_unaligned)
+        drawn(&self.cameras)
+    }
+
+    /// Maps between the world and each picture.
+    pub fn lenses(&self) -> impl ExactSizeIterator<Item = Lens> + '_ {
+        self.cameras().map(|camera| Lens::new(camera, self.width, self.height, self.axes))
+    }
+
+    /// Maps between the world and the first picture.
+    pub fn lens(&self) -> Lens {
+        self.lenses().next().expect("a view has at least one camera")
     }
 
     /// The bytes of one picture of a raw image.

@@ -13,35 +13,52 @@
 //! session ends, and a launched daemon stops, at [`Server::close`] or when the last handle of a
 //! server is dropped. In a fork of the process, handles do nothing, and calls give [`Error::Forked`].
 
+mod clip;
 mod connection;
 mod error;
 mod grpc;
 mod image;
 mod launch;
+mod layer;
+mod lens;
 mod link;
 mod mailbox;
+mod parallax;
 mod pending;
 mod ring;
 mod rows;
 mod scene;
 mod server;
 mod sheet;
+mod size;
 mod sprites;
+mod steering;
+mod tilemap;
+mod tiles;
 mod unsent;
 mod view;
 
+pub use clip::Clip;
 pub use error::Error;
 pub use image::{Image, Rendered};
 pub use launch::Launch;
+pub use layer::LayerOptions;
+pub use lens::Lens;
 pub use link::Transport;
 /// The protocol's messages.
 pub use multiplane_proto as proto;
 pub use multiplane_proto::columns::DrawnCamera;
-pub use multiplane_proto::{Address, Backend, Blend, Encoding, ErrorCode, Filter, Format, Sort};
+pub use multiplane_proto::{
+    Address, Backend, Blend, Encoding, ErrorCode, Filter, Format, Orientation, Play, Preset, Sort,
+};
+pub use parallax::{Parallax, ParallaxOptions, Source};
 pub use pending::Pending;
 pub use rows::{Flip, Rows, Select, Values};
-pub use scene::{Scene, SceneOptions, Tick};
+pub use scene::{Moment, Scene, SceneOptions, Tick};
 pub use server::Server;
 pub use sheet::{Sheet, SheetOptions};
 pub use sprites::{BatchOptions, Sprites};
+pub use steering::{Fit, Follow, Region, Shake, Steering};
+pub use tilemap::{Order, Stagger, Tilemap, TilemapOptions};
+pub use tiles::Tiles;
 pub use view::{Camera, Cameras, View, ViewOptions};

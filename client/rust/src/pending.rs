@@ -53,6 +53,10 @@ impl<T: Send + 'static> Pending<T> {
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Pending<U> {
         Pending::new(async { self.await.map(convert) })
     }
+
+    pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, Error> + Send + 'static) -> Pending<U> {
+        Pending::new(async { self.await.and_then(next) })
+    }
 }
 
 impl<T> Future for Pending<T> {

@@ -150,6 +150,27 @@ impl Rows {
         self.column(Attribute::World, world.into())
     }
 
+    /// The height above the ground, which lifts the sprite.
+    pub fn z<'a>(self, z: impl Into<Values<'a, f32>>) -> Self {
+        self.column(Attribute::Z, z.into())
+    }
+
+    /// A clip of the sheet to play in place of the frame, or -1 for none. A row whose clip changes starts
+    /// it at this tick, unless [`Rows::start`] is given too.
+    pub fn clip<'a>(self, clip: impl Into<Values<'a, i32>>) -> Self {
+        self.column(Attribute::Clip, clip.into())
+    }
+
+    /// The scene's tick at which the clip began.
+    pub fn start<'a>(self, tick: impl Into<Values<'a, i64>>) -> Self {
+        self.column(Attribute::Start, tick.into())
+    }
+
+    /// Makes the row, and any camera that follows it, jump to its place in this one tick.
+    pub fn teleport<'a>(self, teleport: impl Into<Values<'a, bool>>) -> Self {
+        self.column(Attribute::Teleport, teleport.into())
+    }
+
     /// Any column, in any of the layouts that the protocol allows for it.
     pub fn column<T: NoUninit>(mut self, attribute: Attribute, values: Values<'_, T>) -> Self {
         if let Values::Each(values) = values {
@@ -169,6 +190,6 @@ impl From<Rows> for SetRows {
     }
 }
 
-fn bytes_of<T: NoUninit>(values: &[T]) -> Bytes {
+pub(crate) fn bytes_of<T: NoUninit>(values: &[T]) -> Bytes {
     Bytes::copy_from_slice(bytemuck::cast_slice(values))
 }

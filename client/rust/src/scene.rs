@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{Frame, FreeScene, Listing, ResetWorlds, SetLayer, SetScene, Sort};
+use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetLayer, SetScene, Sort};
 
-use crate::connection::Connection;
-use crate::{BatchOptions, Error, Pending, Rendered, Sheet, Sprites, View, ViewOptions};
+use crate::connection::{Connection, timeless};
+use crate::{
+    BatchOptions, Error, LayerOptions, Lens, Parallax, ParallaxOptions, Pending, Rendered, Sheet, Source,
+    Sprites, Tilemap, TilemapOptions, View, ViewOptions,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
@@ -29,6 +32,32 @@ impl SceneOptions {
         self.0.y_up = Some(y_up);
         self
     }
+
+    /// Makes (x, y) the ground, one unit to a tile that is drawn this large, and z the height.
+    pub fn isometric(mut self, tile_width: f64, tile_height: f64) -> Self {
+        let isometric = self.0.isometric.get_or_insert_default();
+        (isometric.tile_width, isometric.tile_height) = (Some(tile_width), Some(tile_height));
+        self
+    }
+
+    /// How far one unit of z lifts, in an isometric scene. The default is the tile's height.
+    pub fn z_height(mut self, z_height: f64) -> Self {
+        self.0.isometric =
+            Some(Isometric { z_height: Some(z_height), ..self.0.isometric.unwrap_or_default() });
+        self
+    }
+
+    /// Ticks to a second, for clips that are timed in milliseconds. The default is 60.
+    pub fn tick_rate(mut self, tick_rate: f64) -> Self {
+        self.0.tick_rate = Some(tick_rate);
+        self
+    }
+
+    /// Remembers the previous tick, so that [`Tick::fraction`] can draw between ticks.
+    pub fn interpolate(mut self, interpolate: bool) -> Self {
+        self.0.interpolate = Some(interpolate);
+        self
+    }
 }
 
 /// What a frame does to its scene's time.
@@ -40,6 +69,26 @@ pub enum Tick {
     At(u64),
     /// Leaves it as it is.
     Keep,
+}
+
+impl Tick {
+    /// Draws the scene this far, from 0 to 1, along the way from its previous tick to its present one.
+    pub fn fraction(self, fraction: f64) -> Moment {
+        Moment { tick: self, fraction: Some(fraction) }
+    }
+}
+
+/// A [`Tick`], and how far into it to draw.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moment {
+    pub tick: Tick,
+    pub fraction: Option<f64>,
+}
+
+impl From<Tick> for Moment {
+    fn from(tick: Tick) -> Moment {
+        Moment { tick, fraction: None }
+    }
 }
 
 #[derive(Clone)]
@@ -56,31 +105,46 @@ impl Scene {
     /// Makes a view, from options or just `(width, height)`.
     pub fn view(&self, options: impl Into<ViewOptions>) -> Pending<View> {
         let view = View { scene: self.clone(), id: self.connection.new_id() };
-        self.connection.alone(self.id, options.into().into_command(view.id)).map(|()| view)
+        self.connection.alone(self.id, options.into().into_command(view.id)).map(|_| view)
     }
 
     /// Makes an empty batch of sprites.
     pub fn sprites(&self, sheet: &Sheet, options: BatchOptions) -> Pending<Sprites> {
         let sprites = Sprites { scene: self.clone(), id: self.connection.new_id() };
-        match sprites.command(options, sheet) {
-            Ok(command) => self.connection.alone(self.id, command).map(|()| sprites),
-            Err(error) => Pending::failed(error),
-        }
+        self.make(sprites.command(options, sheet), sprites)
     }
 
-    /// Changes how a layer is ordered, whatever its batches asked for.
+    /// Makes an empty tilemap.
+    pub fn tilemap(&self, sheet: &Sheet, options: TilemapOptions) -> Pending<Tilemap> {
+        let tilemap = Tilemap { scene: self.clone(), id: self.connection.new_id() };
+        self.make(tilemap.command(options, sheet), tilemap)
+    }
+
+    /// Makes a parallax layer of a `&Sheet`, a `&Tilemap`, a `&Sprites` or any other [`Source`].
+    pub fn parallax<'a>(&self, source: impl Into<Source<'a>>, options: ParallaxOptions) -> Pending<Parallax> {
+        let parallax = Parallax { scene: self.clone(), id: self.connection.new_id() };
+        parallax.replace(source, options).map(|()| parallax)
+    }
+
+    /// Changes the settings of a layer.
+    pub fn layer(&self, layer: i32, options: LayerOptions) -> Pending<()> {
+        self.connection.alone(self.id, Kind::SetLayer(SetLayer { layer, ..options.0 })).map(drop)
+    }
+
+    /// Short for [`Scene::layer`] with [`LayerOptions::sort`].
     pub fn sort_layer(&self, layer: i32, sort: Sort) -> Pending<()> {
-        self.connection.alone(self.id, Kind::SetLayer(SetLayer { layer, sort: sort.into() }))
+        self.layer(layer, LayerOptions::new().sort(sort))
+    }
+
+    /// Queues a change of the settings that are given, such as the tick rate.
+    pub fn configure(&self, options: SceneOptions) {
+        self.queue(self.id, Kind::SetScene(options.0));
     }
 
     /// Queues a new start for some worlds: the next frame leaves their clocks at 0. With `clear`,
     /// their rows are also removed from every batch.
     pub fn reset(&self, worlds: &[u32], clear: bool) {
-        self.connection.queue(
-            self.id,
-            self.id,
-            Kind::ResetWorlds(ResetWorlds { worlds: worlds.to_vec(), clear }),
-        );
+        self.queue(self.id, Kind::ResetWorlds(ResetWorlds { worlds: worlds.to_vec(), clear }));
     }
 
     /// Sends the queued changes, ends the tick and draws `views`.
@@ -88,9 +152,9 @@ impl Scene {
         self.render_at(Tick::Next, views)
     }
 
-    /// As [`Scene::render`], with a say in the tick.
-    pub fn render_at(&self, tick: Tick, views: &[&View]) -> Pending<Rendered> {
-        self.frame(tick, views).map_or_else(Pending::failed, |frame| self.connection.frame(frame))
+    /// As [`Scene::render`], with a say in the tick and the fraction.
+    pub fn render_at(&self, moment: impl Into<Moment>, views: &[&View]) -> Pending<Rendered> {
+        self.frame(moment.into(), views).map_or_else(Pending::failed, |frame| self.connection.frame(frame))
     }
 
     /// Sends the queued changes and ends the tick, drawing nothing.
@@ -105,9 +169,9 @@ impl Scene {
         self.offer_at(Tick::Next, views)
     }
 
-    /// As [`Scene::offer`], with a say in the tick.
-    pub fn offer_at(&self, tick: Tick, views: &[&View]) -> Pending<()> {
-        self.frame(tick, views).map_or_else(Pending::failed, |frame| self.connection.offer(frame))
+    /// As [`Scene::offer`], with a say in the tick and the fraction.
+    pub fn offer_at(&self, moment: impl Into<Moment>, views: &[&View]) -> Pending<()> {
+        self.frame(moment.into(), views).map_or_else(Pending::failed, |frame| self.connection.offer(frame))
     }
 
     /// Takes the newest answer to [`Scene::offer`], if one has come since the last call. If an
@@ -132,27 +196,56 @@ impl Scene {
 
     /// Sends the queued changes, and lists what the scene and its session then hold.
     pub fn list(&self) -> Pending<Listing> {
-        let frame = Frame { scene: self.id, keep_tick: true, list: true, ..Frame::default() };
+        let frame = Frame { list: true, ..timeless(self.id, Vec::new()) };
         self.connection.frame(frame).map(|rendered| rendered.listing.unwrap_or_default())
     }
 
-    /// Frees the scene, with its views and batches.
+    /// Frees the scene, with all that it holds.
     pub fn free(&self) -> Pending<()> {
-        self.connection.free(self.id, self.id, Kind::FreeScene(FreeScene {}))
+        self.connection.forget(self.id);
+        self.connection.alone(self.id, Kind::FreeScene(FreeScene {})).map(drop)
     }
 
-    fn frame(&self, tick: Tick, views: &[&View]) -> Result<Frame, Error> {
-        if views
-            .iter()
-            .any(|view| view.scene.id != self.id || !Arc::ptr_eq(&view.scene.connection, &self.connection))
-        {
-            return Err(Error::WrongHandle("a scene cannot draw another scene's view"));
+    pub(crate) fn queue(&self, object: u32, change: Kind) {
+        self.connection.queue(self.id, object, change);
+    }
+
+    /// Frees or replaces an object at once. Its queued changes are dropped, unless that is rejected.
+    pub(crate) fn supersede(&self, object: u32, command: Kind) -> Pending<()> {
+        self.connection.supersede(self.id, object..=object, vec![command.into()])
+    }
+
+    /// Sends the queued changes, and finds a view's cameras. The listing is empty unless it is asked for.
+    pub(crate) fn locate(&self, view: &View, list: bool) -> Pending<(Vec<Lens>, Listing)> {
+        if let Err(error) = self.check_same(&view.scene, "the view belongs to another scene") {
+            return Pending::failed(error);
+        }
+        let frame = Frame { list, locate: vec![view.id], ..timeless(self.id, Vec::new()) };
+        self.connection.frame(frame).map(|rendered| {
+            (rendered.located.iter().flat_map(Lens::all).collect(), rendered.listing.unwrap_or_default())
+        })
+    }
+
+    pub(crate) fn check_same(&self, other: &Scene, otherwise: &'static str) -> Result<(), Error> {
+        let same = self.id == other.id && Arc::ptr_eq(&self.connection, &other.connection);
+        if same { Ok(()) } else { Err(Error::WrongHandle(otherwise)) }
+    }
+
+    fn make<T: Send + 'static>(&self, command: Result<Kind, Error>, handle: T) -> Pending<T> {
+        command
+            .map_or_else(Pending::failed, |command| self.connection.alone(self.id, command).map(|_| handle))
+    }
+
+    fn frame(&self, Moment { tick, fraction }: Moment, views: &[&View]) -> Result<Frame, Error> {
+        for view in views {
+            self.check_same(&view.scene, "a scene cannot draw another scene's view")?;
         }
         Ok(Frame {
             scene: self.id,
             render: views.iter().map(|view| view.id).collect(),
             tick: if let Tick::At(tick) = tick { Some(tick) } else { None },
             keep_tick: tick == Tick::Keep,
+            fraction,
             ..Frame::default()
         })
     }

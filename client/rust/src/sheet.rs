@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bytes::Bytes;
 use multiplane_proto::command::Kind;
 use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{Filter, Frame, FreeSheet, RawImage, SetSheet, SheetFrame};
+use multiplane_proto::{Filter, FreeSheet, Pages, RawImage, SetSheet, SheetFrame, SheetInfo};
 
-use crate::connection::Connection;
-use crate::{Error, Pending};
+use crate::connection::{Connection, timeless};
+use crate::{Clip, Error, Pending, Rendered, Scene};
 
 /// An image and how to cut it. With no grid and no frames, it is one frame.
 #[derive(Clone, Debug)]
@@ -21,6 +21,12 @@ impl SheetOptions {
     /// Straight-alpha RGBA, top row first.
     pub fn rgba(width: u32, height: u32, rgba: impl Into<Bytes>) -> SheetOptions {
         let image = Image::Raw(RawImage { width, height, rgba: rgba.into() });
+        SheetOptions(SetSheet { image: Some(image), ..SetSheet::default() })
+    }
+
+    /// Several images, which the frames of [`SheetOptions::packed_frame`] choose from.
+    pub fn pages(pages: impl IntoIterator<Item = RawImage>) -> SheetOptions {
+        let image = Image::Pages(Pages { pages: pages.into_iter().collect() });
         SheetOptions(SetSheet { image: Some(image), ..SetSheet::default() })
     }
 
@@ -57,19 +63,24 @@ impl SheetOptions {
 
     /// Adds a frame at `[x, y, width, height]`, with a pivot of its own if one is given.
     pub fn frame(
-        mut self,
+        self,
         name: impl Into<String>,
         [x, y, width, height]: [u32; 4],
         pivot: Option<[f64; 2]>,
     ) -> Self {
-        self.0.frames.push(SheetFrame {
-            name: name.into(),
-            x,
-            y,
-            width,
-            height,
-            pivot: pivot.map(Into::into),
-        });
+        let (name, pivot) = (name.into(), pivot.map(Into::into));
+        self.packed_frame(SheetFrame { name, x, y, width, height, pivot, ..SheetFrame::default() })
+    }
+
+    /// Adds a frame that may be trimmed, rotated, scaled, on another page, or offset as a tile.
+    pub fn packed_frame(mut self, frame: SheetFrame) -> Self {
+        self.0.frames.push(frame);
+        self
+    }
+
+    /// Adds a clip. Clips are numbered from 0, after those of a document.
+    pub fn clip(mut self, clip: Clip) -> Self {
+        self.0.clips.push(clip.0);
         self
     }
 
@@ -85,8 +96,11 @@ impl SheetOptions {
         self
     }
 
-    fn into_command(self, id: u32) -> (Kind, HashMap<String, u32>) {
-        let names = self.0.frames.iter().map(|frame| frame.name.clone()).zip(0..).collect();
+    fn into_command(self, id: u32) -> (Kind, Names) {
+        let names = Names::new(
+            self.0.frames.iter().map(|frame| frame.name.clone()),
+            self.0.clips.iter().map(|clip| clip.name.clone()),
+        );
         (Kind::SetSheet(Box::new(SetSheet { id, ..self.0 })), names)
     }
 }
@@ -98,9 +112,30 @@ pub struct Sheet {
     known: Arc<Mutex<Known>>,
 }
 
+#[derive(Default)]
+struct Names {
+    frames: HashMap<String, u32>,
+    clips: HashMap<String, i32>,
+}
+
+impl Names {
+    fn new(frames: impl Iterator<Item = String>, clips: impl Iterator<Item = String>) -> Names {
+        Names {
+            frames: frames.zip(0..).filter(|(name, _)| !name.is_empty()).collect(),
+            clips: clips.zip(0..).filter(|(name, _)| !name.is_empty()).collect(),
+        }
+    }
+
+    /// Only the daemon knows what a document holds.
+    fn found(mut answer: Rendered) -> Option<Names> {
+        let SheetInfo { names, clips, .. } = answer.sheets.pop()?;
+        Some(Names::new(names.into_iter(), clips.into_iter()))
+    }
+}
+
 struct Known {
-    names: HashMap<String, u32>,
-    /// The scenes that have had a batch of this sheet.
+    names: Names,
+    /// The scenes that have used this sheet.
     scenes: BTreeSet<u32>,
 }
 
@@ -108,10 +143,9 @@ impl Sheet {
     pub(crate) fn create(connection: Arc<Connection>, options: SheetOptions) -> Pending<Sheet> {
         let id = connection.new_id();
         let (command, names) = options.into_command(id);
-        connection.alone(0, command).map(move |()| Sheet {
-            connection,
-            id,
-            known: Arc::new(Mutex::new(Known { names, scenes: BTreeSet::new() })),
+        connection.alone(0, command).map(move |answer| {
+            let known = Known { names: Names::found(answer).unwrap_or(names), scenes: BTreeSet::new() };
+            Sheet { connection, id, known: Arc::new(Mutex::new(known)) }
         })
     }
 
@@ -121,27 +155,37 @@ impl Sheet {
 
     /// The number of the frame with this name.
     pub fn frame(&self, name: &str) -> Option<u32> {
-        self.known().ok()?.names.get(name).copied()
+        self.known().ok()?.names.frames.get(name).copied()
     }
 
-    /// Changes the sheet under the batches that use it. The queued changes of their scenes go with
+    /// The number of the clip with this name, for [`Rows::clip`](crate::Rows::clip).
+    pub fn clip(&self, name: &str) -> Option<i32> {
+        self.known().ok()?.names.clips.get(name).copied()
+    }
+
+    /// Changes the sheet under all that uses it. The queued changes of their scenes go with
     /// it, and if any is rejected, the sheet stays as it was.
     pub fn replace(&self, options: SheetOptions) -> Pending<()> {
         let (command, names) = options.into_command(self.id);
         self.change(command, names)
     }
 
-    /// Fails while a batch uses the sheet. Queued changes go with it, as in [`Sheet::replace`].
+    /// Fails while anything uses the sheet. Queued changes go with it, as in [`Sheet::replace`].
     pub fn free(&self) -> Pending<()> {
-        self.change(Kind::FreeSheet(FreeSheet { id: self.id }), HashMap::new())
+        self.change(Kind::FreeSheet(FreeSheet { id: self.id }), Names::default())
     }
 
-    pub(crate) fn use_in(&self, scene: u32) -> Result<(), Error> {
-        self.known().map(|mut known| _ = known.scenes.insert(scene))
+    /// Returns its id, for a command of that scene.
+    pub(crate) fn use_in(&self, scene: &Scene) -> Result<u32, Error> {
+        if !Arc::ptr_eq(&self.connection, &scene.connection) {
+            return Err(Error::WrongHandle("the sheet belongs to another session"));
+        }
+        self.known()?.scenes.insert(scene.id);
+        Ok(self.id)
     }
 
     /// A frame holds one scene's changes, so any other scenes must be accepted first.
-    fn change(&self, command: Kind, names: HashMap<String, u32>) -> Pending<()> {
+    fn change(&self, command: Kind, names: Names) -> Pending<()> {
         let mut scenes = match self.known() {
             Ok(known) => self.connection.having_unsent(known.scenes.iter().copied()),
             Err(error) => return Pending::failed(error),
@@ -153,18 +197,22 @@ impl Sheet {
         let sheet = self.clone();
         Pending::new(async move {
             for scene in scenes {
-                sheet.connection.frame(Frame { scene, keep_tick: true, ..Frame::default() }).await?;
+                sheet.connection.frame(timeless(scene, Vec::new())).await?;
             }
             sheet.send(last, command, names).await
         })
     }
 
-    /// The names change at once, as the sheet does whether or not the result is waited for.
-    fn send(&self, scene: u32, command: Kind, names: HashMap<String, u32>) -> Pending<()> {
+    /// The names change at once, as the sheet does whether or not the result is waited for. Those of a
+    /// document come with the result.
+    fn send(&self, scene: u32, command: Kind, names: Names) -> Pending<()> {
         let sheet = self.clone();
         let swap = move |names| sheet.known().map(|mut known| std::mem::replace(&mut known.names, names));
         let (before, sent) = (swap(names), self.connection.after_unsent(scene, command));
-        Pending::new(async move { sent.await.inspect_err(|_| _ = before.and_then(swap)) })
+        Pending::new(async move {
+            let answer = sent.await.inspect_err(|_| _ = before.and_then(&swap))?;
+            Names::found(answer).map_or(Ok(()), |names| swap(names).map(drop))
+        })
     }
 
     fn known(&self) -> Result<MutexGuard<'_, Known>, Error> {

@@ -1,7 +1,5 @@
 //! Batches of sprites.
 
-use std::sync::Arc;
-
 use multiplane_proto::command::Kind;
 use multiplane_proto::{AppendRows, Blend, FreeBatch, PatchRows, RemoveRows, SetBatch, SetRows, Sort};
 
@@ -42,6 +40,12 @@ impl BatchOptions {
 
     pub fn visible(mut self, visible: bool) -> Self {
         self.0.visible = Some(visible);
+        self
+    }
+
+    /// Puts its origin and positions on the scene's plane, whatever the scene's axes.
+    pub fn plane(mut self, plane: bool) -> Self {
+        self.0.plane = Some(plane);
         self
     }
 }
@@ -93,19 +97,16 @@ impl Sprites {
         self.command(BatchOptions::new(), sheet).map(|command| self.queue(command))
     }
 
+    /// Fails while it is the source of a parallax layer.
     pub fn free(&self) -> Pending<()> {
-        self.scene.connection.free(self.scene.id, self.id, Kind::FreeBatch(FreeBatch { id: self.id }))
+        self.scene.supersede(self.id, Kind::FreeBatch(FreeBatch { id: self.id }))
     }
 
     pub(crate) fn command(&self, options: BatchOptions, sheet: &Sheet) -> Result<Kind, Error> {
-        if !Arc::ptr_eq(&sheet.connection, &self.scene.connection) {
-            return Err(Error::WrongHandle("the sheet belongs to another session"));
-        }
-        sheet.use_in(self.scene.id)?;
-        Ok(Kind::SetBatch(SetBatch { id: self.id, sheet: Some(sheet.id()), ..options.0 }))
+        Ok(Kind::SetBatch(SetBatch { id: self.id, sheet: Some(sheet.use_in(&self.scene)?), ..options.0 }))
     }
 
     fn queue(&self, change: Kind) {
-        self.scene.connection.queue(self.scene.id, self.id, change);
+        self.scene.queue(self.id, change);
     }
 }

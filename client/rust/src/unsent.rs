@@ -1,20 +1,24 @@
 //! A scene's changes that wait for its next frame. A change that overwrites the last one to the same
-//! view or batch replaces it, so a sim that draws only now and then does not pile them up.
+//! object replaces it, so a sim that draws only now and then does not pile them up.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use multiplane_proto::column::Values;
-use multiplane_proto::columns::Attribute;
+use multiplane_proto::columns::{Attribute, TileAttribute};
 use multiplane_proto::command::Kind;
-use multiplane_proto::{Column, Command, SetRows};
+use multiplane_proto::{Column, Columns, Command, SetRows, SetTiles};
 
 #[derive(Clone, Default)]
 pub(crate) struct Unsent {
-    /// Each with the id of the view, batch or scene that it changes.
+    /// Each with the id of the object or scene that it changes.
     changes: Vec<(u32, Kind)>,
     /// Where each one's last change is.
     last: HashMap<u32, usize>,
 }
+
+/// A change that was taken out, with its place and its object.
+pub(crate) struct Withdrawn(usize, u32, Kind);
 
 impl Unsent {
     pub fn push(&mut self, object: u32, mut change: Kind) {
@@ -34,8 +38,26 @@ impl Unsent {
         self.last.clear();
     }
 
-    pub fn discard(&mut self, object: u32) {
-        self.changes.retain(|(changed, _)| *changed != object);
+    pub fn withdraw(&mut self, objects: RangeInclusive<u32>) -> Vec<Withdrawn> {
+        let mut withdrawn = Vec::new();
+        for (at, (object, change)) in std::mem::take(&mut self.changes).into_iter().enumerate() {
+            if objects.contains(&object) {
+                withdrawn.push(Withdrawn(at, object, change));
+            } else {
+                self.changes.push((object, change));
+            }
+        }
+        self.last.clear();
+        withdrawn
+    }
+
+    /// Puts changes back where they were, but ahead of any to the same objects that were queued since.
+    pub fn reinstate(&mut self, withdrawn: Vec<Withdrawn>) {
+        let is_newer = |(changed, _): &(u32, Kind)| withdrawn.iter().any(|old| old.1 == *changed);
+        let end = self.changes.iter().position(is_newer).unwrap_or(self.changes.len());
+        for (Withdrawn(at, object, change), end) in withdrawn.into_iter().zip(end..) {
+            self.changes.insert(at.min(end), (object, change));
+        }
         self.last.clear();
     }
 
@@ -51,7 +73,9 @@ fn absorb(earlier: &mut Kind, later: &mut Kind) -> bool {
         (Kind::SetCamera(earlier), Kind::SetCamera(later)) => {
             let (earlier, later) = (earlier.camera.get_or_insert_default(), later.camera.unwrap_or_default());
             earlier.center = later.center.or(earlier.center);
-            earlier.zoom = later.zoom.or(earlier.zoom);
+            if later.zoom.is_some() {
+                (earlier.zoom, earlier.zoom_y) = (later.zoom, later.zoom_y);
+            }
             earlier.rotation = later.rotation.or(earlier.rotation);
             earlier.snap = later.snap.or(earlier.snap);
         }
@@ -60,9 +84,43 @@ fn absorb(earlier: &mut Kind, later: &mut Kind) -> bool {
             overwrite(&mut earlier.zoom, &mut later.zoom);
             overwrite(&mut earlier.rotation, &mut later.rotation);
         }
+        (Kind::SetTiles(earlier), Kind::SetTiles(later)) => return absorb_tiles(earlier, later),
+        (Kind::ChangeParallax(earlier), Kind::ChangeParallax(later)) => {
+            earlier.uv = later.uv.or(earlier.uv);
+            earlier.enabled = later.enabled.or(earlier.enabled);
+            earlier.tint = later.tint.or(earlier.tint);
+            earlier.offset = later.offset.or(earlier.offset);
+        }
         _ => return false,
     }
     true
+}
+
+fn absorb_tiles(earlier: &mut SetTiles, later: &mut SetTiles) -> bool {
+    let place = |set: &SetTiles| (set.x, set.y, set.width, set.height);
+    let same = !later.clear && place(earlier) == place(later) && earlier.worlds == later.worlds;
+    let (Some(old), Some(new), true) = (&mut earlier.columns, &mut later.columns, same) else { return false };
+    for attribute in TileAttribute::ALL {
+        overwrite(old.column_mut(attribute), new.column_mut(attribute));
+    }
+    true
+}
+
+/// Setting one of these does more than store its values: a clip that changes starts again, and clips and
+/// earlier places go with a row's id and world.
+const LASTING: [Attribute; 5] =
+    [Attribute::Id, Attribute::World, Attribute::Clip, Attribute::Start, Attribute::Teleport];
+
+/// Whether `new` would act on what the lasting columns of `old` leave behind.
+fn builds_on(old: &mut Columns, new: &mut Columns) -> bool {
+    let (mut earlier, mut changed, mut more_than_worlds) = (false, false, false);
+    for attribute in LASTING {
+        let (was, is) = (old.column_mut(attribute), new.column_mut(attribute));
+        earlier |= was.is_some();
+        changed |= is.is_some() && is != was;
+        more_than_worlds |= attribute != Attribute::World && (was.is_some() || is.is_some());
+    }
+    earlier && changed && more_than_worlds
 }
 
 fn absorb_rows(earlier: &mut SetRows, later: &mut SetRows) -> bool {
@@ -70,12 +128,12 @@ fn absorb_rows(earlier: &mut SetRows, later: &mut SetRows) -> bool {
     let is_all = |column: &Column| matches!(column.values, Some(Values::All(_)));
     // A change of count drops rows, and a value for all rows is also what new rows start with. Both
     // outlast the later change. So do the worlds of the rows that the earlier one adds.
-    let mut whole = later.count.is_none() || later.count == earlier.count;
+    let mut whole = (later.count.is_none() || later.count == earlier.count) && !builds_on(old, new);
     for attribute in Attribute::ALL {
         if let (Some(was), Some(is)) = (old.column_mut(attribute).as_ref(), new.column_mut(attribute)) {
             if is_all(was) && !is_all(is) {
                 whole = false;
-            } else if attribute != Attribute::World {
+            } else if !LASTING.contains(&attribute) {
                 *old.column_mut(attribute) = None;
             }
         }

@@ -5,7 +5,7 @@ use multiplane_proto::{
     self as proto, CameraWorlds, Encoding, Format, FreeView, LayerChoice, SetCamera, SetCameras, SetView,
 };
 
-use crate::{Error, Image, Pending, Scene, Tick, Values};
+use crate::{Error, Image, Lens, Moment, Pending, Scene, Tick, Values};
 
 /// What is not set stays as it is. A new view is raw RGBA on opaque black, and shows all layers.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +74,12 @@ impl ViewOptions {
         self
     }
 
+    /// Draws each picture this many times as large, from 1 to 8, and then averages it down by area.
+    pub fn supersample(mut self, x: f64, y: f64) -> Self {
+        self.0.supersample = Some([x, y].into());
+        self
+    }
+
     pub(crate) fn into_command(self, id: u32) -> Kind {
         Kind::SetView(SetView { id, ..self.0 })
     }
@@ -97,7 +103,13 @@ impl Camera {
 
     /// Above 1 magnifies.
     pub fn zoom(mut self, zoom: f64) -> Self {
-        self.0.zoom = Some(zoom);
+        (self.0.zoom, self.0.zoom_y) = (Some(zoom), None);
+        self
+    }
+
+    /// A zoom for each axis of the screen.
+    pub fn zoom_xy(mut self, across: f64, down: f64) -> Self {
+        (self.0.zoom, self.0.zoom_y) = (Some(across), Some(down));
         self
     }
 
@@ -134,6 +146,12 @@ impl Cameras {
         self
     }
 
+    /// A zoom for each axis of the screen.
+    pub fn zoom_xy<'a>(mut self, zoom: impl Into<Values<'a, [f64; 2]>>) -> Self {
+        self.0.zoom = Some(zoom.into().into());
+        self
+    }
+
     pub fn rotation<'a>(mut self, radians: impl Into<Values<'a, f64>>) -> Self {
         self.0.rotation = Some(radians.into().into());
         self
@@ -153,19 +171,19 @@ impl View {
 
     /// Queues a change of size, background, format or layers.
     pub fn configure(&self, options: impl Into<ViewOptions>) {
-        self.scene.connection.queue(self.scene.id, self.id, options.into().into_command(self.id));
+        self.scene.queue(self.id, options.into().into_command(self.id));
     }
 
     /// Queues a move of each camera.
     pub fn cameras(&self, cameras: Cameras) {
         let set = SetCameras { view: self.id, ..cameras.0 };
-        self.scene.connection.queue(self.scene.id, self.id, Kind::SetCameras(set.into()));
+        self.scene.queue(self.id, Kind::SetCameras(set.into()));
     }
 
     /// Queues a move of the camera, or the same move of all of them.
     pub fn camera(&self, camera: Camera) {
         let set = SetCamera { view: self.id, camera: Some(camera.0) };
-        self.scene.connection.queue(self.scene.id, self.id, Kind::SetCamera(set));
+        self.scene.queue(self.id, Kind::SetCamera(set));
     }
 
     /// Sends the scene's queued changes, ends its tick and draws this view.
@@ -178,14 +196,19 @@ impl View {
         self.render_at(Tick::Keep)
     }
 
-    pub fn free(&self) -> Pending<()> {
-        self.scene.connection.free(self.scene.id, self.id, Kind::FreeView(FreeView { id: self.id }))
+    /// Sends the scene's queued changes, and says where each camera then is, with no picture.
+    pub fn lenses(&self) -> Pending<Vec<Lens>> {
+        self.scene.locate(self, false).map(|(lenses, _)| lenses)
     }
 
-    fn render_at(&self, tick: Tick) -> Pending<Image> {
-        let rendered = self.scene.render_at(tick, &[self]);
-        Pending::new(async {
-            rendered.await?.images.pop().ok_or_else(|| Error::Ended("the daemon sent no image".into()))
+    pub fn free(&self) -> Pending<()> {
+        self.scene.supersede(self.id, Kind::FreeView(FreeView { id: self.id }))
+    }
+
+    /// As [`View::render`], with a say in the tick and the fraction.
+    pub fn render_at(&self, moment: impl Into<Moment>) -> Pending<Image> {
+        self.scene.render_at(moment, &[self]).and_then(|mut rendered| {
+            rendered.images.pop().ok_or_else(|| Error::Ended("the daemon sent no image".into()))
         })
     }
 }

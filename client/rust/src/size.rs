@@ -1,0 +1,44 @@
+//! The limits on one message. The daemon would end the session for these, so they are made into
+//! ordinary rejections.
+
+use multiplane_proto::command::Kind;
+use multiplane_proto::set_sheet::Image;
+use multiplane_proto::{Error, Frame, Limits};
+
+pub(crate) fn check_size(frame: &Frame, limits: &Limits) -> Result<(), Error> {
+    let inner: usize = frame.commands.iter().filter_map(|command| command.kind.as_ref()).map(items).sum();
+    let items = frame.render.len() + frame.locate.len() + frame.commands.len() + inner;
+    Error::check_limit("commands", "items in a message", items as u64, limits.message_items)?;
+    let bytes = prost::encoding::message::encoded_len(1, frame);
+    Error::check_limit("commands", "bytes in a message", bytes as u64, limits.message_bytes)
+}
+
+/// The repeated items within a command. The daemon counts them in the encoded message, which is not
+/// at hand here. Every kind is listed, so that a new one cannot be overlooked.
+fn items(command: &Kind) -> usize {
+    match command {
+        Kind::SetSheet(set) => {
+            let images = match &set.image {
+                Some(Image::Document(document)) => document.files.len(),
+                Some(Image::Pages(pages)) => pages.pages.len(),
+                Some(Image::File(_) | Image::Raw(_)) | None => 0,
+            };
+            let clips = set.clips.iter().map(|clip| 1 + clip.frames.len() + clip.durations.len());
+            images + set.frames.len() + clips.sum::<usize>()
+        }
+        Kind::SetView(set) => {
+            set.layers.as_ref().map_or(0, |choice| choice.layers.len())
+                + set.cameras.as_ref().map_or(0, |cameras| cameras.worlds.len())
+        }
+        Kind::ResetWorlds(reset) => reset.worlds.len(),
+        Kind::SetTiles(set) => set.worlds.len(),
+        Kind::Steer(steer) => steer.cameras.len(),
+        Kind::LoadMap(load) => load.document.as_ref().map_or(0, |document| document.files.len()),
+        Kind::SetScene(_) | Kind::FreeScene(_) | Kind::FreeSheet(_) | Kind::SetLayer(_) => 0,
+        Kind::FreeView(_) | Kind::SetCamera(_) | Kind::SetCameras(_) => 0,
+        Kind::SetBatch(_) | Kind::FreeBatch(_) => 0,
+        Kind::SetRows(_) | Kind::AppendRows(_) | Kind::PatchRows(_) | Kind::RemoveRows(_) => 0,
+        Kind::SetTilemap(_) | Kind::FreeTilemap(_) | Kind::PatchTiles(_) => 0,
+        Kind::SetParallax(_) | Kind::ChangeParallax(_) | Kind::FreeParallax(_) => 0,
+    }
+}
