@@ -1,5 +1,9 @@
 //! Reads the files that artists make. Everything here takes bytes and opens no path.
 
+mod atlas;
+mod document;
 mod picture;
 
+pub use atlas::read_atlas;
+pub use document::{references, resolve};
 pub use picture::{PictureError, check_size, read_picture};
