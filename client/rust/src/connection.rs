@@ -1,7 +1,7 @@
 //! One session: its unsent changes, and the sending of frames.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::os::fd::RawFd;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -73,6 +73,12 @@ impl Connection {
         self.ids.fetch_add(count, Ordering::Relaxed)
     }
 
+    /// Takes back unused ids, if none has been given out since. A sim that loads a map for each episode
+    /// would otherwise run out.
+    pub fn return_ids(&self, ids: Range<u32>) {
+        _ = self.ids.compare_exchange(ids.end, ids.start, Ordering::Relaxed, Ordering::Relaxed);
+    }
+
     pub fn mailbox(&self) -> Result<&Mailbox, Error> {
         if self.owner.is_current() { Ok(&self.mailbox) } else { Err(Error::Forked) }
     }
@@ -82,9 +88,13 @@ impl Connection {
         _ = self.with_state(|state| state.unsent.entry(scene).or_default().push(object, change));
     }
 
-    /// Sends one command in a transaction of its own, which no queued change can spoil.
-    pub fn alone(self: &Arc<Self>, scene: u32, command: Kind) -> Pending<Rendered> {
-        self.lockstep(|_| timeless(scene, vec![command.into()]))
+    /// Sends commands in a transaction of their own, which no queued change can spoil.
+    pub fn alone(
+        self: &Arc<Self>,
+        scene: u32,
+        commands: impl IntoIterator<Item = Kind>,
+    ) -> Pending<Rendered> {
+        self.lockstep(|_| timeless(scene, commands.into_iter().map(Command::from).collect()))
     }
 
     /// As `alone`, for commands that free or replace `objects`. Their queued changes are dropped, unless

@@ -15,6 +15,7 @@
 
 mod clip;
 mod connection;
+mod document;
 mod error;
 mod grpc;
 mod image;
@@ -23,6 +24,7 @@ mod layer;
 mod lens;
 mod link;
 mod mailbox;
+mod map;
 mod parallax;
 mod pending;
 mod ring;
@@ -39,12 +41,14 @@ mod unsent;
 mod view;
 
 pub use clip::Clip;
+pub use document::read_document;
 pub use error::Error;
 pub use image::{Image, Rendered};
 pub use launch::Launch;
 pub use layer::LayerOptions;
 pub use lens::Lens;
 pub use link::Transport;
+pub use map::{Map, MapLayer, MapOptions};
 /// The protocol's messages.
 pub use multiplane_proto as proto;
 pub use multiplane_proto::columns::DrawnCamera;

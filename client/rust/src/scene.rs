@@ -7,8 +7,8 @@ use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetLay
 
 use crate::connection::{Connection, timeless};
 use crate::{
-    BatchOptions, Error, LayerOptions, Lens, Parallax, ParallaxOptions, Pending, Rendered, Sheet, Source,
-    Sprites, Tilemap, TilemapOptions, View, ViewOptions,
+    BatchOptions, Error, LayerOptions, Lens, Map, MapOptions, Parallax, ParallaxOptions, Pending, Rendered,
+    Sheet, Source, Sprites, Tilemap, TilemapOptions, Tiles, View, ViewOptions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,19 +105,37 @@ impl Scene {
     /// Makes a view, from options or just `(width, height)`.
     pub fn view(&self, options: impl Into<ViewOptions>) -> Pending<View> {
         let view = View { scene: self.clone(), id: self.connection.new_id() };
-        self.connection.alone(self.id, options.into().into_command(view.id)).map(|_| view)
+        self.connection.alone(self.id, [options.into().into_command(view.id)]).map(|_| view)
     }
 
     /// Makes an empty batch of sprites.
     pub fn sprites(&self, sheet: &Sheet, options: BatchOptions) -> Pending<Sprites> {
         let sprites = Sprites { scene: self.clone(), id: self.connection.new_id() };
-        self.make(sprites.command(options, sheet), sprites)
+        self.make(sprites.command(options, sheet), None, sprites)
     }
 
     /// Makes an empty tilemap.
     pub fn tilemap(&self, sheet: &Sheet, options: TilemapOptions) -> Pending<Tilemap> {
         let tilemap = Tilemap { scene: self.clone(), id: self.connection.new_id() };
-        self.make(tilemap.command(options, sheet), tilemap)
+        self.make(tilemap.command(options, sheet), None, tilemap)
+    }
+
+    /// As [`Scene::tilemap`] and [`Tilemap::set`] in one transaction, so that it is made whole or not at all.
+    pub fn filled_tilemap(
+        &self,
+        sheet: &Sheet,
+        options: TilemapOptions,
+        at: [i32; 2],
+        size: [u32; 2],
+        tiles: Tiles,
+    ) -> Pending<Tilemap> {
+        let tilemap = Tilemap { scene: self.clone(), id: self.connection.new_id() };
+        self.make(tilemap.command(options, sheet), tilemap.fill(at, size, tiles, false), tilemap)
+    }
+
+    /// Loads a map made with Tiled. If that is rejected, the scene is as it was.
+    pub fn load(&self, options: MapOptions) -> Pending<Map> {
+        Map::load(self.clone(), options)
     }
 
     /// Makes a parallax layer of a `&Sheet`, a `&Tilemap`, a `&Sprites` or any other [`Source`].
@@ -128,7 +146,7 @@ impl Scene {
 
     /// Changes the settings of a layer.
     pub fn layer(&self, layer: i32, options: LayerOptions) -> Pending<()> {
-        self.connection.alone(self.id, Kind::SetLayer(SetLayer { layer, ..options.0 })).map(drop)
+        self.connection.alone(self.id, [Kind::SetLayer(SetLayer { layer, ..options.0 })]).map(drop)
     }
 
     /// Short for [`Scene::layer`] with [`LayerOptions::sort`].
@@ -203,7 +221,7 @@ impl Scene {
     /// Frees the scene, with all that it holds.
     pub fn free(&self) -> Pending<()> {
         self.connection.forget(self.id);
-        self.connection.alone(self.id, Kind::FreeScene(FreeScene {})).map(drop)
+        self.connection.alone(self.id, [Kind::FreeScene(FreeScene {})]).map(drop)
     }
 
     pub(crate) fn queue(&self, object: u32, change: Kind) {
@@ -231,9 +249,15 @@ impl Scene {
         if same { Ok(()) } else { Err(Error::WrongHandle(otherwise)) }
     }
 
-    fn make<T: Send + 'static>(&self, command: Result<Kind, Error>, handle: T) -> Pending<T> {
-        command
-            .map_or_else(Pending::failed, |command| self.connection.alone(self.id, command).map(|_| handle))
+    fn make<T: Send + 'static>(
+        &self,
+        command: Result<Kind, Error>,
+        then: Option<Kind>,
+        handle: T,
+    ) -> Pending<T> {
+        command.map_or_else(Pending::failed, |command| {
+            self.connection.alone(self.id, [command].into_iter().chain(then)).map(|_| handle)
+        })
     }
 
     fn frame(&self, Moment { tick, fraction }: Moment, views: &[&View]) -> Result<Frame, Error> {

@@ -12,7 +12,7 @@ use crate::{Error, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions, Tr
 
 /// A session. What it makes, no other session can see.
 #[derive(Clone)]
-pub struct Server(Arc<Connection>);
+pub struct Server(pub(crate) Arc<Connection>);
 
 impl Server {
     /// Starts a daemon for this process alone, and connects to it.
@@ -84,6 +84,6 @@ impl Server {
 
     pub fn scene_with(&self, options: SceneOptions) -> Pending<Scene> {
         let scene = Scene { connection: Arc::clone(&self.0), id: self.0.new_id() };
-        self.0.alone(scene.id, Kind::SetScene(options.0)).map(|_| scene)
+        self.0.alone(scene.id, [Kind::SetScene(options.0)]).map(|_| scene)
     }
 }

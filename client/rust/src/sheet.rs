@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use multiplane_proto::command::Kind;
+use multiplane_proto::limits::MESSAGE_BYTES;
 use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{Filter, FreeSheet, Pages, RawImage, SetSheet, SheetFrame, SheetInfo};
+use multiplane_proto::{Document, Filter, FreeSheet, Pages, RawImage, SetSheet, SheetFrame, SheetInfo};
 
 use crate::connection::{Connection, timeless};
-use crate::{Clip, Error, Pending, Rendered, Scene};
+use crate::{Clip, Error, Pending, Rendered, Scene, Server, document};
 
 /// An image and how to cut it. With no grid and no frames, it is one frame.
 #[derive(Clone, Debug)]
@@ -35,11 +36,19 @@ impl SheetOptions {
         SheetOptions(SetSheet { image: Some(Image::File(file.into())), ..SetSheet::default() })
     }
 
-    /// Reads a PNG, JPEG or WebP file.
+    /// The JSON of TexturePacker or Aseprite with its images, already in memory.
+    pub fn document(document: Document) -> SheetOptions {
+        SheetOptions(SetSheet { image: Some(Image::Document(document)), ..SetSheet::default() })
+    }
+
+    /// Reads a PNG, JPEG or WebP file, or the JSON of TexturePacker or Aseprite with the images that it
+    /// names. The JSON gives the frames and the first clips.
     pub fn file(path: impl AsRef<Path>) -> Result<SheetOptions, Error> {
-        let read =
-            std::fs::read(&path).map_err(|error| Error::File(path.as_ref().to_owned(), error.to_string()));
-        read.map(SheetOptions::encoded)
+        let content = document::read(path.as_ref(), MESSAGE_BYTES)?;
+        if document::is_json(&content) {
+            return document::gather(path.as_ref(), content).map(SheetOptions::document);
+        }
+        Ok(SheetOptions::encoded(content))
     }
 
     /// Cuts a grid of frames, numbered left to right and then down.
@@ -143,10 +152,21 @@ impl Sheet {
     pub(crate) fn create(connection: Arc<Connection>, options: SheetOptions) -> Pending<Sheet> {
         let id = connection.new_id();
         let (command, names) = options.into_command(id);
-        connection.alone(0, command).map(move |answer| {
+        connection.alone(0, [command]).map(move |answer| {
             let known = Known { names: Names::found(answer).unwrap_or(names), scenes: BTreeSet::new() };
             Sheet { connection, id, known: Arc::new(Mutex::new(known)) }
         })
+    }
+
+    /// A handle to a sheet that a map has made.
+    pub(crate) fn made_in(scene: &Scene, id: u32) -> Sheet {
+        let known = Known { names: Names::default(), scenes: BTreeSet::from([scene.id]) };
+        Sheet { connection: Arc::clone(&scene.connection), id, known: Arc::new(Mutex::new(known)) }
+    }
+
+    /// The session that it belongs to.
+    pub fn server(&self) -> Server {
+        Server(Arc::clone(&self.connection))
     }
 
     pub fn id(&self) -> u32 {

@@ -145,8 +145,7 @@ impl Tilemap {
 
     /// Changes the rectangle of `size` cells that starts at cell `at`. The columns go row by row.
     pub fn set(&self, at: [i32; 2], size: [u32; 2], tiles: Tiles) {
-        let ([x, y], [width, height], columns) = (at, size, Some(tiles.columns));
-        self.set_in(tiles.worlds, SetTiles { x, y, width, height, columns, ..SetTiles::default() });
+        self.queue(self.fill(at, size, tiles, false));
     }
 
     /// Changes the cells listed.
@@ -162,12 +161,12 @@ impl Tilemap {
 
     /// Empties every cell.
     pub fn clear(&self) {
-        self.set_in(None, SetTiles { clear: true, ..SetTiles::default() });
+        self.queue(self.fill([0; 2], [0; 2], Tiles::new(), true));
     }
 
     /// Empties every cell of some worlds, in a tilemap with cells for each.
     pub fn clear_worlds(&self, worlds: &[u32]) {
-        self.set_in(Some(worlds.to_vec()), SetTiles { clear: true, ..SetTiles::default() });
+        self.queue(self.fill([0; 2], [0; 2], Tiles::new().worlds(worlds.iter().copied()), true));
     }
 
     pub fn configure(&self, options: TilemapOptions) {
@@ -189,11 +188,24 @@ impl Tilemap {
         Ok(Kind::SetTilemap(SetTilemap { id: self.id, sheet, ..options.0 }.into()))
     }
 
-    fn set_in(&self, worlds: Option<Vec<u32>>, set: SetTiles) {
-        // To the daemon, an empty list means every world.
-        if !worlds.as_ref().is_some_and(Vec::is_empty) {
-            let set = SetTiles { tilemap: self.id, worlds: worlds.unwrap_or_default(), ..set };
-            self.scene.queue(self.id, Kind::SetTiles(set.into()));
+    /// `None` for an empty list of worlds, which to the daemon would mean all of them.
+    pub(crate) fn fill(
+        &self,
+        [x, y]: [i32; 2],
+        [width, height]: [u32; 2],
+        tiles: Tiles,
+        clear: bool,
+    ) -> Option<Kind> {
+        let worlds =
+            tiles.worlds.map_or(Some(Vec::new()), |worlds| (!worlds.is_empty()).then_some(worlds))?;
+        let set =
+            SetTiles { tilemap: self.id, x, y, width, height, worlds, clear, columns: Some(tiles.columns) };
+        Some(Kind::SetTiles(set.into()))
+    }
+
+    fn queue(&self, change: Option<Kind>) {
+        if let Some(change) = change {
+            self.scene.queue(self.id, change);
         }
     }
 }

@@ -26,7 +26,8 @@ impl Tiles {
         match tile.into() {
             // Half as much to hold and to send.
             Values::Each(tiles) if tiles.iter().all(|&tile| i16::try_from(tile).is_ok()) => {
-                self.owned(TileAttribute::Tile, tiles.iter().map(|&tile| tile as i16).collect())
+                let narrow: Vec<u8> = tiles.iter().flat_map(|&tile| (tile as i16).to_le_bytes()).collect();
+                self.packed(TileAttribute::Tile, narrow.into(), 2)
             }
             tiles => self.column(TileAttribute::Tile, tiles),
         }
@@ -63,18 +64,10 @@ impl Tiles {
         self
     }
 
-    /// As [`Tiles::column`] with a value for each cell, and no copy.
-    pub fn owned<T: NoUninit + Send>(mut self, attribute: TileAttribute, values: Vec<T>) -> Self {
-        let values = Some(column::Values::Each(Bytes::from_owner(Packed(values))));
-        *self.columns.column_mut(attribute) = Some(Column { values, width: size_of::<T>() as u32 });
+    /// As [`Tiles::column`] with no copy: a little-endian value of `width` bytes for each cell.
+    pub fn packed(mut self, attribute: TileAttribute, values: Bytes, width: u32) -> Self {
+        *self.columns.column_mut(attribute) =
+            Some(Column { values: Some(column::Values::Each(values)), width });
         self
-    }
-}
-
-struct Packed<T>(Vec<T>);
-
-impl<T: NoUninit> AsRef<[u8]> for Packed<T> {
-    fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
     }
 }

@@ -54,7 +54,7 @@ fn root_of(path: &str) -> &str {
 }
 
 /// What is left of a name on the file systems of Windows and macOS.
-fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }
 

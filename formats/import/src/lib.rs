@@ -5,5 +5,5 @@ mod document;
 mod picture;
 
 pub use atlas::read_atlas;
-pub use document::{references, resolve};
+pub use document::{fold, references, resolve};
 pub use picture::{PictureError, check_size, read_picture};
