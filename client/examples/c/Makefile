@@ -1,5 +1,5 @@
 PROTO := ../../../proto
-NAMES := frame outcome sheet sprites values view
+NAMES := $(filter-out service,$(basename $(notdir $(wildcard $(PROTO)/multiplane/v1/*.proto))))
 GENERATED := $(NAMES:%=build/multiplane/v1/%.pb.c)
 CFLAGS ?= -O2 -std=c17 -Wall -Wextra -Werror
 

@@ -47,6 +47,16 @@ impl Argument {
         values.ok_or_else(|| self.wrong_shape(&numbers.shape))
     }
 
+    /// A value for each axis, or one for both.
+    pub fn both<T: Narrow>(self, value: &Bound<PyAny>) -> PyResult<[T; 2]> {
+        let numbers = Numbers::read(self, value)?;
+        match (&numbers.shape[..], numbers.values()) {
+            ([], &[both]) => Ok([both; 2]),
+            ([2], &[x, y]) => Ok([x, y]),
+            (shape, _) => Err(self.wrong_shape(shape)),
+        }
+    }
+
     /// Any number of values in a row, or just one.
     pub fn list<'py, T: Narrow>(self, value: &Bound<'py, PyAny>) -> PyResult<Numbers<'py, T>> {
         let numbers = Numbers::read(self, value)?;
@@ -110,6 +120,25 @@ pub fn flag(name: &'static str, value: &Bound<PyAny>) -> PyResult<bool> {
 
 pub fn point(name: &'static str, value: &Bound<PyAny>) -> PyResult<[f64; 2]> {
     Argument::new(name, "a point (x, y), of shape (2,)").exactly(value)
+}
+
+pub fn pair(name: &'static str, value: &Bound<PyAny>) -> PyResult<[f64; 2]> {
+    Argument::new(name, "a pair (x, y), or one number for both").both(value)
+}
+
+pub fn number(name: &'static str, value: &Bound<PyAny>) -> PyResult<f64> {
+    Argument::new(name, "a number").one(value)
+}
+
+pub fn whole<T: Narrow>(name: &'static str, value: &Bound<PyAny>) -> PyResult<T> {
+    Argument::whole(name).one(value)
+}
+
+pub fn worlds(name: &'static str, value: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+    Ok(Argument::new(name, "world numbers of shape (N,), or a boolean mask")
+        .indices(value)?
+        .values()
+        .to_vec())
 }
 
 /// As Python prints a shape.

@@ -23,6 +23,14 @@ pub fn read<'py>(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Numb
     Ok(channels)
 }
 
+/// One colour.
+pub fn one(name: &'static str, value: &Bound<PyAny>) -> PyResult<[u8; 4]> {
+    let argument = Argument::new(name, "an RGBA or RGB colour, of shape (4,) or (3,)");
+    let color = read(argument, value)?;
+    let [channels @ (3 | 4)] = color.shape[..] else { return Err(argument.wrong_shape(&color.shape)) };
+    Ok(rgba(color.values(), channels)[0])
+}
+
 /// From grey, RGB or RGBA. Without an alpha, a colour is opaque.
 pub fn rgba(values: &[u8], channels: usize) -> Cow<'_, [[u8; 4]]> {
     match channels {

@@ -7,6 +7,7 @@ import_exception!(multiplane._errors, BadType);
 import_exception!(multiplane._errors, BadValue);
 import_exception!(multiplane._errors, ConnectFailed);
 import_exception!(multiplane._errors, Error);
+import_exception!(multiplane._errors, FileError);
 import_exception!(multiplane._errors, Forked);
 import_exception!(multiplane._errors, LaunchFailed);
 import_exception!(multiplane._errors, NotDrawn);
@@ -21,13 +22,17 @@ pub fn exception(error: sdk::Error) -> PyErr {
         sdk::Error::Launch(_) => LaunchFailed::new_err(message),
         sdk::Error::Connect(..) => ConnectFailed::new_err(message),
         sdk::Error::Ended(_) => SessionEnded::new_err(message),
+        sdk::Error::File(..) => FileError::new_err(message),
         sdk::Error::Forked => Forked::new_err(message),
         sdk::Error::WrongHandle(_) => BadValue::new_err(message),
         _ => Error::new_err(message),
     }
 }
 
-fn details(message: String, fault: proto::Error) -> (String, String, String, Option<u64>, String) {
+fn details(
+    message: String,
+    fault: proto::Error,
+) -> (String, String, String, Option<u64>, String, Vec<String>) {
     let code = fault.code().as_str_name().trim_start_matches("ERROR_CODE_").to_lowercase();
-    (message, code, fault.field, fault.row, fault.rule)
+    (message, code, fault.field, fault.row, fault.rule, fault.missing)
 }

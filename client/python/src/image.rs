@@ -10,7 +10,9 @@ use pyo3::types::PyBytes;
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::Error;
+use crate::lens::Lenses;
 use crate::names;
+use crate::scratch::Words;
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct Rendered(pub sdk::Rendered);
@@ -30,7 +32,7 @@ impl Rendered {
 
     /// The fields of `multiplane.Stats`.
     #[getter]
-    fn stats(&self) -> (u64, u64, u64, u64, u64, u64, Option<&'static str>) {
+    fn stats(&self) -> (u64, u64, u64, u64, u64, u64, Option<&'static str>, u64) {
         let stats = &self.0.stats;
         let backend = (!self.0.images.is_empty()).then(|| names::BACKEND.name(Some(stats.backend())));
         (
@@ -41,6 +43,7 @@ impl Rendered {
             stats.tested,
             stats.visible,
             backend,
+            stats.dispatches,
         )
     }
 }
@@ -65,6 +68,11 @@ impl Image {
     fn cameras<'py>(&self, py: Python<'py>) -> (u64, u64, bool, Bound<'py, PyBytes>) {
         let cameras: Vec<_> = self.0.cameras().collect();
         (self.0.frame, self.0.tick, self.0.camera.snap(), PyBytes::new(py, bytemuck::cast_slice(&cameras)))
+    }
+
+    #[getter]
+    fn lenses(&self) -> Lenses {
+        Lenses(self.0.lenses().collect())
     }
 
     fn picture<'py>(&self, py: Python<'py>, stacked: bool, copy: bool) -> PyResult<Bound<'py, PyAny>> {
@@ -94,17 +102,9 @@ pub fn picture<'py>(
     let Some(mut ids) = image.ids.clone() else { return Ok(pixels) };
     // A gRPC message can start anywhere.
     if !ids.as_ptr().cast::<u32>().is_aligned() {
-        ids = Bytes::from_owner(Words(bytemuck::pod_collect_to_vec(&ids)));
+        ids = Bytes::from_owner(Words::<u32>(bytemuck::pod_collect_to_vec(&ids)));
     }
     (pixels, array::<u32>(py, ids, &[count, height, width][first..], copy)?).into_bound_py_any(py)
-}
-
-struct Words(Vec<u32>);
-
-impl AsRef<[u8]> for Words {
-    fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
-    }
 }
 
 #[allow(unsafe_code, reason = "NumPy is lent memory that it did not allocate")]

@@ -1,17 +1,21 @@
 //! `multiplane._native`: the Rust SDK's handles, and the conversion of arguments and images.
 //!
-//! Defaults, docstrings and result types are in the Python package. Here every argument is
-//! positional, and `None` leaves a setting as it is. A call converts all of its arguments before it
+//! Defaults, docstrings and result types are in the Python package. Here arguments are positional, or
+//! in `Keywords`, and `None` leaves a setting as it is. A call converts all of its arguments before it
 //! queues anything, so one that raises has changed nothing.
 
 mod argument;
 mod colors;
 mod error;
 mod image;
+mod keywords;
+mod lens;
 mod listing;
+mod map;
 mod names;
 mod narrow;
 mod numbers;
+mod parallax;
 mod pending;
 mod rows;
 mod scene;
@@ -20,6 +24,8 @@ mod server;
 mod session;
 mod sheet;
 mod sprites;
+mod steering;
+mod tilemap;
 mod view;
 
 use pyo3::prelude::*;
@@ -33,10 +39,14 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<image::Image>()?;
     module.add_class::<image::Rendered>()?;
+    module.add_class::<lens::Lenses>()?;
+    module.add_class::<map::Map>()?;
+    module.add_class::<parallax::Parallax>()?;
     module.add_class::<pending::Pending>()?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<server::Server>()?;
     module.add_class::<sheet::Sheet>()?;
     module.add_class::<sprites::Sprites>()?;
+    module.add_class::<tilemap::Tilemap>()?;
     module.add_class::<view::View>()
 }

@@ -1,6 +1,8 @@
 //! The strings that stand for the protocol's enums.
 
-use multiplane_client::{Backend, Blend, Encoding, Filter, Format, Sort, Transport};
+use multiplane_client::{
+    Backend, Blend, Encoding, Filter, Format, Order, Orientation, Play, Preset, Sort, Stagger, Transport,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -27,11 +29,58 @@ pub const FORMAT: Names<Format> = Names(
     "format",
     &[("rgba", Format::Rgba), ("rgb", Format::Rgb), ("gray", Format::Gray), ("grey", Format::Gray)],
 );
-pub const SORT: Names<Sort> = Names("sort", &[("none", Sort::None), ("y", Sort::Y), ("key", Sort::Key)]);
+pub const ORDER: Names<Order> = Names(
+    "order",
+    &[
+        ("right-down", Order::RightDown),
+        ("right-up", Order::RightUp),
+        ("left-down", Order::LeftDown),
+        ("left-up", Order::LeftUp),
+    ],
+);
+pub const ORIENTATION: Names<Orientation> = Names(
+    "orientation",
+    &[
+        ("orthogonal", Orientation::Orthogonal),
+        ("isometric", Orientation::Isometric),
+        ("staggered", Orientation::Staggered),
+        ("hexagonal", Orientation::Hexagonal),
+    ],
+);
+pub const PLAY: Names<Play> =
+    Names("play", &[("loop", Play::Loop), ("once", Play::Once), ("ping-pong", Play::PingPong)]);
+pub const PRESET: Names<Preset> = Names(
+    "preset",
+    &[
+        ("background", Preset::Background),
+        ("midground", Preset::Midground),
+        ("foreground", Preset::Foreground),
+    ],
+);
+pub const SORT: Names<Sort> =
+    Names("sort", &[("none", Sort::None), ("y", Sort::Y), ("key", Sort::Key), ("depth", Sort::Depth)]);
+pub const STAGGER: Names<Stagger> = Names(
+    "stagger",
+    &[
+        ("odd-rows", Stagger::OddRows),
+        ("even-rows", Stagger::EvenRows),
+        ("odd-columns", Stagger::OddColumns),
+        ("even-columns", Stagger::EvenColumns),
+    ],
+);
 pub const TRANSPORT: Names<Transport> =
     Names("transport", &[("auto", Transport::Auto), ("ring", Transport::Ring), ("grpc", Transport::Grpc)]);
 
+/// "point" for "MAP_SHAPE_POINT": the name of a value that is only ever reported.
+pub fn last_word(constant: &str) -> String {
+    constant.rsplit('_').next().unwrap_or_default().to_lowercase()
+}
+
 impl<T: Copy + PartialEq> Names<T> {
+    pub fn argument(&self) -> &'static str {
+        self.0
+    }
+
     pub fn read(&self, value: &Bound<PyAny>) -> PyResult<T> {
         let Names(argument, choices) = self;
         let text = value.cast::<PyString>().ok().map(|text| text.to_string_lossy());

@@ -28,7 +28,7 @@ macro_rules! widen {
         }
     )*};
 }
-widen!(Whole: u8, u16, u32, i32, i64);
+widen!(Whole: u8, u16, u32, i8, i16, i32, i64);
 widen!(Float: f32, f64);
 
 /// A type that the protocol takes.
@@ -49,13 +49,13 @@ macro_rules! whole {
             fn narrow(number: Wide) -> (Self, bool) {
                 match number {
                     Wide::Whole(number) => (number as Self, i64::from(number as Self) == number),
-                    Wide::Float(number) => (number as Self, f64::from(number as Self) == number),
+                    Wide::Float(number) => (number as Self, number as Self as f64 == number),
                 }
             }
         }
     )*};
 }
-whole!(u8, u16, u32, i32);
+whole!(u8, u16, u32, i16, i32, i64);
 
 /// Rounding is expected, and overflow is not. NaN is left for the daemon to reject.
 impl Narrow for f32 {

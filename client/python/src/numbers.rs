@@ -3,6 +3,7 @@
 //! Plain arrays, numbers and flat sequences are read here, since they come on every frame. The rest
 //! first go through `multiplane._arrays.plain`.
 
+use bytes::Bytes;
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::intern;
@@ -56,6 +57,13 @@ impl<'py, T: Narrow> Numbers<'py, T> {
         }
     }
 
+    pub fn into_bytes(self) -> Bytes {
+        match self.values {
+            Values::Narrowed(scratch) => scratch.into_bytes(),
+            Values::InPlace(_) => Bytes::copy_from_slice(bytemuck::cast_slice(self.values())),
+        }
+    }
+
     fn read_plain(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Option<Self>> {
         // A subclass may carry a mask.
         if let Ok(array) = value.cast_exact::<PyUntypedArray>() {
@@ -93,6 +101,8 @@ impl<'py, T: Narrow> Numbers<'py, T> {
             }
             (b'f', 4) => Self::read_as::<f32>(argument, array),
             (b'f', 8) => Self::read_as::<f64>(argument, array),
+            (b'i', 1) => Self::read_as::<i8>(argument, array),
+            (b'i', 2) => Self::read_as::<i16>(argument, array),
             (b'i', 4) => Self::read_as::<i32>(argument, array),
             (b'i', 8) => Self::read_as::<i64>(argument, array),
             (b'u', 1) => Self::read_as::<u8>(argument, array),

@@ -43,12 +43,19 @@ impl Table {
             }
             Attribute::Tint => self
                 .add_tint(argument("one RGBA or RGB colour, or an array of shape (N, 4) or (N, 3)"), value),
-            Attribute::Rotation | Attribute::Key => self.add_single::<f32>(attribute, number, value),
-            Attribute::Flip => self.add_single::<u8>(attribute, whole.at_most(3), value),
-            Attribute::Visible => {
-                let visible = argument("a boolean, or an array of shape (N,)").or_booleans().at_most(1);
-                self.add_single::<u8>(attribute, visible, value)
+            Attribute::Rotation | Attribute::Key | Attribute::Z => {
+                self.add_single::<f32>(attribute, number, value)
             }
+            Attribute::Flip => self.add_single::<u8>(attribute, whole.at_most(3), value),
+            Attribute::Visible | Attribute::Teleport => {
+                let flag = argument("a boolean, or an array of shape (N,)").or_booleans().at_most(1);
+                self.add_single::<u8>(attribute, flag, value)
+            }
+            // False would be the first clip, where it is meant as none.
+            Attribute::Clip => {
+                self.add_single::<i32>(attribute, Argument { booleans: false, ..whole }, value)
+            }
+            Attribute::Start => self.add_single::<i64>(attribute, whole, value),
             // The protocol takes these narrow types as they are.
             Attribute::Frame | Attribute::World if value.is_instance_of::<PyArrayDyn<u8>>() => {
                 self.add_single::<u8>(attribute, whole, value)

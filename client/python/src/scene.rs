@@ -1,15 +1,22 @@
 //! A scene, and its frames.
 
-use multiplane_client::{self as sdk, Tick};
+use std::path::PathBuf;
+
+use multiplane_client::{self as sdk, LayerOptions, MapOptions, Moment, SceneOptions, Tick};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyString};
 
-use crate::argument::{Argument, flag};
+use crate::argument::{self, Argument, flag, number, point, whole};
+use crate::error::exception;
 use crate::image::Rendered;
+use crate::keywords::Keywords;
+use crate::map::{self, Map};
+use crate::parallax::{self, Parallax};
 use crate::pending::Pending;
 use crate::session::{Session, call};
 use crate::sheet::Sheet;
 use crate::sprites::{self, Sprites};
+use crate::tilemap::{self, Tilemap};
 use crate::view::{self, View};
 use crate::{Given, listing, names};
 
@@ -28,51 +35,83 @@ impl Scene {
         self.scene.id()
     }
 
-    fn view(&self, py: Python, settings: view::Settings) -> PyResult<View> {
-        let (options, cameras) = settings.read()?;
+    fn view(&self, py: Python, settings: Keywords) -> PyResult<View> {
+        let (options, cameras) = view::options(&settings)?;
         let cameras = cameras.or(self.worlds.map(|worlds| worlds as usize));
         Ok(View {
             session: self.session.clone(),
-            scene: self.scene.clone(),
             view: call(py, || self.scene.view(options))?,
             stacked: cameras.is_some(),
             cameras: cameras.unwrap_or(1).into(),
         })
     }
 
-    fn sprites(&self, py: Python, sheet: &Sheet, settings: sprites::Settings) -> PyResult<Sprites> {
-        let options = settings.read()?;
+    fn sprites(&self, py: Python, sheet: &Sheet, settings: Keywords) -> PyResult<Sprites> {
+        let options = sprites::options(&settings)?;
         let sprites = call(py, || self.scene.sprites(&sheet.sheet, options))?;
         Ok(Sprites { session: self.session.clone(), sprites })
     }
 
-    fn sort_layer(&self, py: Python, layer: &Bound<PyAny>, sort: &Bound<PyAny>) -> PyResult<()> {
-        let (layer, sort) = (Argument::whole("layer").one(layer)?, names::SORT.read(sort)?);
-        call(py, || self.scene.sort_layer(layer, sort))
+    fn tilemap(&self, py: Python, sheet: &Sheet, settings: Keywords, cells: Keywords) -> PyResult<Tilemap> {
+        let (options, (at, size, tiles)) = (tilemap::options(&settings)?, tilemap::rectangle(&cells)?);
+        let tilemap = call(py, || self.scene.filled_tilemap(&sheet.sheet, options, at, size, tiles))?;
+        Ok(Tilemap { session: self.session.clone(), tilemap })
+    }
+
+    fn parallax(&self, py: Python, source: parallax::Source, settings: Keywords) -> PyResult<Parallax> {
+        let (source, options) = (source.read(&settings)?, parallax::options(&settings)?);
+        let parallax = call(py, || self.scene.parallax(source, options))?;
+        Ok(Parallax { session: self.session.clone(), parallax })
+    }
+
+    fn load(&self, py: Python, path: PathBuf, settings: Keywords) -> PyResult<Map> {
+        let options = map::options(py.detach(|| MapOptions::file(path)).map_err(exception)?, &settings)?;
+        Ok(Map { session: self.session.clone(), map: call(py, || self.scene.load(options))? })
+    }
+
+    fn layer(&self, py: Python, settings: Keywords) -> PyResult<()> {
+        let layer = settings.need("layer", whole)?;
+        let options = settings
+            .onto(LayerOptions::new())
+            .choose(&names::SORT, LayerOptions::sort)?
+            .set("screen", flag, LayerOptions::screen)?
+            .set_xy("anchor", point, LayerOptions::anchor)?
+            .options;
+        call(py, || self.scene.layer(layer, options))
+    }
+
+    fn configure(&self, settings: Keywords) -> PyResult<()> {
+        self.session.check()?;
+        self.scene.configure(options(&settings)?);
+        Ok(())
     }
 
     fn reset(&self, worlds: &Bound<PyAny>, clear: &Bound<PyAny>) -> PyResult<()> {
         self.session.check()?;
-        let worlds =
-            Argument::new("worlds", "world numbers of shape (N,), or a boolean mask").indices(worlds)?;
-        self.scene.reset(worlds.values(), flag("clear", clear)?);
+        self.scene.reset(&argument::worlds("worlds", worlds)?, flag("clear", clear)?);
         Ok(())
     }
 
-    fn render(&self, py: Python, views: Vec<Bound<View>>, tick: Given) -> PyResult<Rendered> {
-        let (tick, views) = (read_tick(tick)?, handles(&views));
-        call(py, || self.scene.render_at(tick, &views)).map(Rendered)
+    fn render(
+        &self,
+        py: Python,
+        views: Vec<Bound<View>>,
+        tick: Given,
+        fraction: Given,
+    ) -> PyResult<Rendered> {
+        let (moment, views) = (moment(tick, fraction)?, handles(&views));
+        call(py, || self.scene.render_at(moment, &views)).map(Rendered)
     }
 
-    fn submit(&self, py: Python, views: Vec<Bound<View>>, tick: Given) -> PyResult<Pending> {
+    fn submit(&self, py: Python, views: Vec<Bound<View>>, tick: Given, fraction: Given) -> PyResult<Pending> {
         self.session.check()?;
-        let (tick, views) = (read_tick(tick)?, handles(&views));
-        Ok(Pending::new(self.session.clone(), py.detach(|| self.scene.render_at(tick, &views))))
+        let (moment, views) = (moment(tick, fraction)?, handles(&views));
+        Ok(Pending::new(self.session.clone(), py.detach(|| self.scene.render_at(moment, &views))))
     }
 
-    fn offer(&self, py: Python, views: Vec<Bound<View>>, tick: Given) -> PyResult<()> {
-        let (tick, views) = (read_tick(tick)?, handles(&views));
-        call(py, || self.scene.offer_at(tick, &views))
+    fn offer(&self, py: Python, views: Vec<Bound<View>>, tick: Given, fraction: Given) -> PyResult<()> {
+        let (moment, views) = (moment(tick, fraction)?, handles(&views));
+        call(py, || self.scene.offer_at(moment, &views))
     }
 
     /// Dropping it unanswered takes nothing from the scene.
@@ -93,7 +132,36 @@ fn handles<'a>(views: &'a [Bound<View>]) -> Vec<&'a sdk::View> {
     views.iter().map(|view| &view.get().view).collect()
 }
 
-pub fn read_tick(tick: Given) -> PyResult<Tick> {
+pub fn options(settings: &Keywords) -> PyResult<SceneOptions> {
+    let applied = settings
+        .onto(SceneOptions::new())
+        .set("worlds", whole, SceneOptions::worlds)?
+        .set("y_up", flag, SceneOptions::y_up)?
+        .set("tick_rate", number, SceneOptions::tick_rate)?
+        .set("interpolate", flag, SceneOptions::interpolate)?;
+    let (options, Some(isometric)) = (applied.options, settings.given("isometric")?) else {
+        return Ok(applied.options);
+    };
+    const ISOMETRIC: Argument = Argument::new(
+        "isometric",
+        "True, False, (tile_width, tile_height) or (tile_width, tile_height, z_height)",
+    );
+    let numbers = ISOMETRIC.or_booleans().list::<f64>(&isometric)?;
+    match (&numbers.shape[..], numbers.values()) {
+        ([], [0.0]) => Ok(options),
+        ([], [1.0]) => Ok(options.isometric(64.0, 32.0)),
+        (_, &[width, height]) => Ok(options.isometric(width, height)),
+        (_, &[width, height, z]) => Ok(options.isometric(width, height).z_height(z)),
+        (shape, _) => Err(ISOMETRIC.wrong_shape(shape)),
+    }
+}
+
+pub fn moment(tick: Given, fraction: Given) -> PyResult<Moment> {
+    let fraction = fraction.map(|fraction| number("fraction", fraction)).transpose()?;
+    Ok(Moment { tick: read_tick(tick)?, fraction })
+}
+
+fn read_tick(tick: Given) -> PyResult<Tick> {
     const TICK: Argument = Argument::new("tick", "an integer from 0 to 2**64 - 1, 'keep' or None");
     let Some(tick) = tick else { return Ok(Tick::Next) };
     if tick.cast::<PyString>().is_ok_and(|text| text == "keep") {

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
+use bytes::Bytes;
 
 /// Enough for the positions of two million sprites. A larger buffer is most likely for one sheet.
 const KEPT_WORDS: usize = 2 << 20;
@@ -33,6 +34,23 @@ impl<T: Pod> Scratch<T> {
 
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut bytemuck::cast_slice_mut(&mut self.words)[..self.length]
+    }
+
+    /// A buffer that is too large to be used again is given away, and any other is copied.
+    pub fn into_bytes(mut self) -> Bytes {
+        if self.words.len() <= KEPT_WORDS {
+            return Bytes::copy_from_slice(bytemuck::cast_slice(self.values()));
+        }
+        Bytes::from_owner(Words(std::mem::take(&mut self.words))).slice(..self.length * size_of::<T>())
+    }
+}
+
+/// Aligned numbers, as the owner of some `Bytes`.
+pub struct Words<T>(pub Vec<T>);
+
+impl<T: Pod> AsRef<[u8]> for Words<T> {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use multiplane_client::{self as sdk, Address, Launch, SceneOptions};
+use multiplane_client::{self as sdk, Address, Launch};
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, flag};
+use crate::argument::{Argument, whole};
 use crate::error::BadValue;
-use crate::scene::Scene;
+use crate::keywords::Keywords;
+use crate::scene::{self, Scene};
 use crate::session::{Session, call};
 use crate::sheet::{Sheet, Source};
 use crate::{Given, listing, names};
@@ -82,13 +83,12 @@ impl Server {
     }
 
     fn sheet(&self, py: Python, source: Source) -> PyResult<Sheet> {
-        let options = source.read()?;
+        let options = source.read(py, &self.server)?;
         Ok(Sheet { sheet: call(py, || self.server.sheet(options))? })
     }
 
-    fn scene(&self, py: Python, worlds: Given, y_up: &Bound<PyAny>) -> PyResult<Scene> {
-        let worlds = worlds.map(|worlds| Argument::whole("worlds").one(worlds)).transpose()?;
-        let options = SceneOptions::new().worlds(worlds.unwrap_or(1)).y_up(flag("y_up", y_up)?);
+    fn scene(&self, py: Python, settings: Keywords) -> PyResult<Scene> {
+        let (worlds, options) = (settings.get("worlds", whole)?, scene::options(&settings)?);
         let scene = call(py, || self.server.scene_with(options))?;
         Ok(Scene { session: self.session.clone(), scene, worlds })
     }

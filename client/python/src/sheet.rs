@@ -1,10 +1,15 @@
 //! Images cut into frames.
 
-use multiplane_client::{self as sdk, SheetOptions};
-use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use std::path::PathBuf;
 
-use crate::argument::{Argument, point};
+use multiplane_client::proto::{RawImage, SheetFrame, Trim};
+use multiplane_client::{self as sdk, Clip, SheetOptions};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString};
+
+use crate::argument::{Argument, flag, pair, point, whole};
+use crate::error::{BadValue, exception};
+use crate::keywords::Keywords;
 use crate::session::call;
 use crate::{colors, names};
 
@@ -24,8 +29,12 @@ impl Sheet {
         self.sheet.frame(name)
     }
 
+    fn clip(&self, name: &str) -> Option<i32> {
+        self.sheet.clip(name)
+    }
+
     fn replace(&self, py: Python, source: Source) -> PyResult<()> {
-        let options = source.read()?;
+        let options = source.read(py, &self.sheet.server())?;
         call(py, || self.sheet.replace(options))
     }
 
@@ -34,25 +43,65 @@ impl Sheet {
     }
 }
 
-/// A name, a rectangle and a pivot.
-type Frame<'py> = (String, Bound<'py, PyAny>, Option<Bound<'py, PyAny>>);
-
 /// A `multiplane._sheet.Source`.
 #[derive(FromPyObject)]
 pub struct Source<'py> {
+    /// Only one of these three is used: the first that is given.
+    path: Option<PathBuf>,
+    pages: Option<Vec<Bound<'py, PyAny>>>,
     image: Bound<'py, PyAny>,
     cell: Option<Bound<'py, PyAny>>,
     margin: Bound<'py, PyAny>,
     spacing: Bound<'py, PyAny>,
-    frames: Vec<Frame<'py>>,
+    frames: Vec<(String, Keywords<'py>)>,
+    clips: Vec<(String, Vec<Bound<'py, PyAny>>, Keywords<'py>)>,
     pivot: Bound<'py, PyAny>,
     filter: Bound<'py, PyAny>,
 }
 
 impl Source<'_> {
-    pub fn read(&self) -> PyResult<SheetOptions> {
+    pub fn read(&self, py: Python, server: &sdk::Server) -> PyResult<SheetOptions> {
+        let (cut, mut trial) = (self.cut(py)?, None);
+        let options = self.with_clips(cut.clone(), |name| {
+            if self.path.is_none() || !self.frames.is_empty() {
+                return Ok(self.frames.iter().position(|frame| frame.0 == name).map(|at| at as u32));
+            }
+            // Only the daemon knows the names in a document, so it is sent once without the clips.
+            if trial.is_none() {
+                trial = Some(call(py, || server.sheet(cut.clone()))?);
+            }
+            Ok(trial.as_ref().and_then(|sheet| sheet.frame(name)))
+        });
+        trial.map_or(Ok(()), |sheet| call(py, || sheet.free())).and(options)
+    }
+
+    fn with_clips(
+        &self,
+        mut options: SheetOptions,
+        mut named: impl FnMut(&str) -> PyResult<Option<u32>>,
+    ) -> PyResult<SheetOptions> {
+        for (name, frames, settings) in &self.clips {
+            let frames = frames.iter().map(|given| frame("each frame in clips", given, &mut named));
+            let applied = settings
+                .onto(Clip::new(name, frames.collect::<PyResult<Vec<_>>>()?))
+                .set("ms", durations, Clip::milliseconds)?
+                .set("ticks", durations, Clip::ticks)?
+                .choose(&names::PLAY, Clip::play)?
+                .set("tile", |name, tile| frame(name, tile, &mut named), Clip::tile)?;
+            options = options.clip(applied.options);
+        }
+        Ok(options)
+    }
+
+    fn cut(&self, py: Python) -> PyResult<SheetOptions> {
+        let image = match (&self.path, &self.pages, self.image.cast::<PyBytes>()) {
+            (Some(path), ..) => py.detach(|| SheetOptions::file(path)).map_err(exception)?,
+            (_, Some(pages), _) => SheetOptions::pages(pages.iter().map(raw).collect::<PyResult<Vec<_>>>()?),
+            (.., Ok(file)) => SheetOptions::encoded(file.as_bytes().to_vec()),
+            _ => raw(&self.image).map(|raw| SheetOptions::rgba(raw.width, raw.height, raw.rgba))?,
+        };
         let [x, y] = point("pivot", &self.pivot)?;
-        let mut options = image(&self.image)?.pivot(x, y).filter(names::FILTER.read(&self.filter)?);
+        let mut options = image.pivot(x, y).filter(names::FILTER.read(&self.filter)?);
         let margin = Argument::whole("margin").one(&self.margin)?;
         let spacing = Argument::whole("spacing").one(&self.spacing)?;
         const CELL: Argument = Argument::new("cell", "a size (width, height), of shape (2,)");
@@ -62,21 +111,54 @@ impl Source<'_> {
         } else if (margin, spacing) != (0, 0) {
             return Err(CELL.wrong_value("None, when there is a margin or spacing"));
         }
-        for (name, rectangle, pivot) in &self.frames {
-            let rectangle = Argument::new("frames", "rectangles (x, y, width, height)").exactly(rectangle)?;
-            let pivot = pivot.as_ref().map(|pivot| point("pivots", pivot)).transpose()?;
-            options = options.frame(name, rectangle, pivot);
+        for (name, settings) in &self.frames {
+            options = options.packed_frame(packed_frame(name, settings)?);
         }
         Ok(options)
     }
 }
 
-fn image(image: &Bound<PyAny>) -> PyResult<SheetOptions> {
+/// A frame by its number or its name.
+pub fn frame(
+    argument: &'static str,
+    frame: &Bound<PyAny>,
+    named: impl FnOnce(&str) -> PyResult<Option<u32>>,
+) -> PyResult<u32> {
+    let Ok(name) = frame.cast::<PyString>() else {
+        return Argument::new(argument, "the number or the name of a frame").one(frame);
+    };
+    let name = name.to_string_lossy();
+    let unknown =
+        || BadValue::new_err(format!("{argument} must be in the sheet, which has no frame named '{name}'"));
+    named(&name)?.ok_or_else(unknown)
+}
+
+fn durations(name: &'static str, value: &Bound<PyAny>) -> PyResult<Vec<f64>> {
+    Ok(Argument::new(name, "one duration, or one for each frame").list(value)?.values().to_vec())
+}
+
+fn packed_frame(name: &str, settings: &Keywords) -> PyResult<SheetFrame> {
+    let rect =
+        |name, rect: &Bound<PyAny>| Argument::new(name, "rectangles (x, y, width, height)").exactly(rect);
+    let [x, y, width, height] = settings.need("rect", |_, given| rect("frames", given))?;
+    Ok(SheetFrame {
+        name: name.to_owned(),
+        x,
+        y,
+        width,
+        height,
+        pivot: settings.get("pivots", point)?.map(Into::into),
+        page: settings.get("page", whole)?.unwrap_or(0),
+        rotated: settings.get("rotated", flag)?.unwrap_or(false),
+        trim: settings.get("trim", rect)?.map(|[x, y, width, height]| Trim { x, y, width, height }),
+        scale: settings.get("scale", pair)?.map(Into::into),
+        tile_offset: settings.get("tile_offset", point)?.map(Into::into),
+    })
+}
+
+fn raw(image: &Bound<PyAny>) -> PyResult<RawImage> {
     const IMAGE: Argument =
         Argument::new("image", "an array of shape (H, W, 4), (H, W, 3) or (H, W), a path, or a file's bytes");
-    if let Ok(file) = image.cast::<PyBytes>() {
-        return Ok(SheetOptions::encoded(file.as_bytes().to_vec()));
-    }
     let texels = colors::read(IMAGE, image)?;
     let (height, width, channels) = match texels.shape[..] {
         [height, width] => (height, width, 1),
@@ -85,5 +167,5 @@ fn image(image: &Bound<PyAny>) -> PyResult<SheetOptions> {
     };
     let rgba = colors::rgba(texels.values(), channels).into_owned().into_flattened();
     let side = |side: usize| side.try_into().unwrap_or(u32::MAX);
-    Ok(SheetOptions::rgba(side(width), side(height), rgba))
+    Ok(RawImage { width: side(width), height: side(height), rgba: rgba.into() })
 }

@@ -4,8 +4,9 @@ use multiplane_client::{self as sdk, BatchOptions, Select};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::argument::{Argument, flag, point};
+use crate::argument::{Argument, flag, point, whole};
 use crate::error::{BadType, exception};
+use crate::keywords::Keywords;
 use crate::numbers::Numbers;
 use crate::rows::Table;
 use crate::session::{Session, call};
@@ -54,9 +55,9 @@ impl Sprites {
         Ok(())
     }
 
-    fn configure(&self, sheet: Option<&Sheet>, settings: Settings) -> PyResult<()> {
+    fn configure(&self, sheet: Option<&Sheet>, settings: Keywords) -> PyResult<()> {
         self.session.check()?;
-        let options = settings.read()?;
+        let options = options(&settings)?;
         if let Some(sheet) = sheet {
             self.sprites.set_sheet(&sheet.sheet).map_err(exception)?;
         }
@@ -69,32 +70,16 @@ impl Sprites {
     }
 }
 
-/// Layer, sort, blend, origin and visible.
-#[derive(FromPyObject)]
-pub struct Settings<'py>([Option<Bound<'py, PyAny>>; 5]);
-
-impl Settings<'_> {
-    pub fn read(&self) -> PyResult<BatchOptions> {
-        let [layer, sort, blend, origin, visible] = &self.0;
-        let mut options = BatchOptions::new();
-        if let Some(layer) = layer {
-            options = options.layer(Argument::whole("layer").one(layer)?);
-        }
-        if let Some(sort) = sort {
-            options = options.sort(names::SORT.read(sort)?);
-        }
-        if let Some(blend) = blend {
-            options = options.blend(names::BLEND.read(blend)?);
-        }
-        if let Some(origin) = origin {
-            let [x, y] = point("origin", origin)?;
-            options = options.origin(x, y);
-        }
-        if let Some(visible) = visible {
-            options = options.visible(flag("visible", visible)?);
-        }
-        Ok(options)
-    }
+pub fn options(settings: &Keywords) -> PyResult<BatchOptions> {
+    let applied = settings
+        .onto(BatchOptions::new())
+        .set("layer", whole, BatchOptions::layer)?
+        .choose(&names::SORT, BatchOptions::sort)?
+        .choose(&names::BLEND, BatchOptions::blend)?
+        .set_xy("origin", point, BatchOptions::origin)?
+        .set("visible", flag, BatchOptions::visible)?
+        .set("plane", flag, BatchOptions::plane)?;
+    Ok(applied.options)
 }
 
 struct Chosen<'py> {

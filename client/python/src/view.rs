@@ -2,21 +2,23 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use multiplane_client::{self as sdk, Camera, Cameras, Values, ViewOptions};
+use multiplane_client::{self as sdk, Camera, Cameras, Steering, Values, ViewOptions};
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, flag};
-use crate::error::{BadType, BadValue};
+use crate::argument::{Argument, flag, pair, whole};
+use crate::error::{BadType, BadValue, exception};
 use crate::image::{Image, picture};
+use crate::keywords::Keywords;
+use crate::lens::Lenses;
 use crate::numbers::Numbers;
-use crate::scene::read_tick;
+use crate::scene::moment;
 use crate::session::{Session, call};
-use crate::{Given, colors, names};
+use crate::sprites::Sprites;
+use crate::{Given, colors, names, steering};
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct View {
     pub session: Session,
-    pub scene: sdk::Scene,
     pub view: sdk::View,
     /// Whether its arrays have an axis for the cameras.
     #[pyo3(get)]
@@ -32,9 +34,14 @@ impl View {
         self.view.id()
     }
 
-    fn configure(&self, settings: Settings) -> PyResult<()> {
+    #[getter]
+    fn cameras(&self) -> usize {
+        self.cameras.load(Ordering::Relaxed)
+    }
+
+    fn configure(&self, settings: Keywords) -> PyResult<()> {
         self.session.check()?;
-        let (options, cameras) = settings.read()?;
+        let (options, cameras) = options(&settings)?;
         if let Some(cameras) = cameras {
             if !self.stacked {
                 let rule = "cameras can change only in a view made with cameras=, or of a scene with worlds=";
@@ -62,12 +69,12 @@ impl View {
                 _ => return Err(argument.wrong_shape(&numbers.shape)),
             });
         }
-        let number = |name| Argument::new(name, "a number, or an array of shape (cameras,)");
         if let Some(zoom) = zoom {
-            cameras = cameras.zoom(self.column(number("zoom"), &number("zoom").list(zoom)?)?);
+            cameras = self.zoom(cameras, zoom)?;
         }
         if let Some(rotation) = rotation {
-            cameras = cameras.rotation(self.column(number("rotation"), &number("rotation").list(rotation)?)?);
+            let argument = Argument::new("rotation", "a number, or an array of shape (cameras,)");
+            cameras = cameras.rotation(self.column(argument, &argument.list(rotation)?)?);
         }
         self.view.cameras(cameras);
         if let Some(snap) = snap {
@@ -76,12 +83,51 @@ impl View {
         Ok(())
     }
 
+    /// With no sprites, it follows the centre.
+    fn follow(&self, cameras: Given, sprites: Option<&Sprites>, settings: Keywords) -> PyResult<()> {
+        let follow = steering::follow(sprites, &settings)?;
+        self.steer(cameras, |cameras| cameras.follow(follow))?.map_err(exception)
+    }
+
+    fn stop_following(&self, cameras: Given) -> PyResult<()> {
+        self.steer(cameras, |cameras| cameras.stop_following())
+    }
+
+    fn bounds(&self, cameras: Given, rect: Given, plane: bool) -> PyResult<()> {
+        match rect.map(|rect| steering::region(rect, plane)).transpose()? {
+            Some(region) => self.steer(cameras, |cameras| cameras.bounds(region)),
+            None => self.steer(cameras, |cameras| cameras.remove_bounds()),
+        }
+    }
+
+    fn fit(&self, cameras: Given, rect: &Bound<PyAny>, plane: bool, settings: Keywords) -> PyResult<()> {
+        let fit = steering::fit(steering::region(rect, plane)?, &settings)?;
+        self.steer(cameras, |cameras| cameras.fit(fit))
+    }
+
+    fn shake(&self, cameras: Given, settings: Keywords) -> PyResult<()> {
+        let shake = steering::shake(&settings)?;
+        self.steer(cameras, |cameras| cameras.shake(shake))
+    }
+
+    fn teleport(&self, cameras: Given) -> PyResult<()> {
+        self.steer(cameras, |cameras| cameras.teleport())
+    }
+
+    fn lenses(&self, py: Python) -> PyResult<Lenses> {
+        call(py, || self.view.lenses()).map(Lenses)
+    }
+
     /// The pixels, or the pixels and the ids, with nothing else of the frame: the quickest way.
-    fn render<'py>(&self, py: Python<'py>, tick: Given, copy: bool) -> PyResult<Bound<'py, PyAny>> {
-        let tick = read_tick(tick)?;
-        let rendered = call(py, || self.scene.render_at(tick, &[&self.view]))?;
-        let image = rendered.images.first().ok_or_else(|| crate::error::Error::new_err("no image came"))?;
-        picture(py, image, self.stacked, copy)
+    fn render<'py>(
+        &self,
+        py: Python<'py>,
+        tick: Given,
+        fraction: Given,
+        copy: bool,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let moment = moment(tick, fraction)?;
+        picture(py, &call(py, || self.view.render_at(moment))?, self.stacked, copy)
     }
 
     fn redraw(&self, py: Python) -> PyResult<Image> {
@@ -94,6 +140,35 @@ impl View {
 }
 
 impl View {
+    fn steer<T>(&self, cameras: Given, steer: impl FnOnce(Steering) -> T) -> PyResult<T> {
+        self.session.check()?;
+        let argument = Argument::new("cameras", "camera numbers of shape (N,), or a boolean mask");
+        let cameras = cameras.map(|cameras| argument.indices(cameras)).transpose()?;
+        Ok(steer(self.view.steer(cameras.as_ref().map(Numbers::values))))
+    }
+
+    /// Where there is an axis for the cameras, a flat array is along it, even if there are two of them.
+    fn zoom(&self, cameras: Cameras, zoom: &Bound<PyAny>) -> PyResult<Cameras> {
+        let argument = Argument::new(
+            "zoom",
+            if self.stacked {
+                "a number, an array of shape (cameras,) or (cameras, 2), or [[x, y]] for all cameras"
+            } else {
+                "a number, or a pair (x, y)"
+            },
+        );
+        let numbers = Numbers::<f64>::read(argument, zoom)?;
+        let (shape, pairs) = (&numbers.shape[..], numbers.values().as_chunks::<2>().0);
+        match shape {
+            [2] if !self.stacked => Ok(cameras.zoom_xy(pairs[0])),
+            [2] if ![0, 2].contains(&self.cameras()) => Err(argument.wrong_shape(shape)),
+            [] | [_] => Ok(cameras.zoom(self.column(argument, &numbers)?)),
+            [1, 2] => Ok(cameras.zoom_xy(pairs[0])),
+            [_, 2] => Ok(cameras.zoom_xy(self.each(argument, shape, pairs)?)),
+            _ => Err(argument.wrong_shape(shape)),
+        }
+    }
+
     fn column<'a>(&self, argument: Argument, numbers: &'a Numbers<f64>) -> PyResult<Values<'a, f64>> {
         match numbers.shape[..] {
             [] => Ok(Values::All(numbers.values()[0])),
@@ -102,64 +177,48 @@ impl View {
     }
 
     fn each<'a, T>(&self, argument: Argument, shape: &[usize], values: &'a [T]) -> PyResult<Values<'a, T>> {
-        match self.cameras.load(Ordering::Relaxed) {
+        match self.cameras() {
             count if count == 0 || count == values.len() => Ok(Values::Each(values)),
             count => Err(argument.wrong_length(shape, count, "camera")),
         }
     }
 }
 
-/// Size, format, background, layers, layers_except, cameras, ids, channels_first and encoding.
-#[derive(FromPyObject)]
-pub struct Settings<'py>([Option<Bound<'py, PyAny>>; 9]);
+/// Also gives the number of cameras, if they are set.
+pub fn options(settings: &Keywords) -> PyResult<(ViewOptions, Option<usize>)> {
+    let mut options = ViewOptions::new();
+    if settings.given("width")?.or(settings.given("height")?).is_some() {
+        options = options.size(settings.need("width", whole)?, settings.need("height", whole)?);
+    }
+    if settings.given("layers")?.and(settings.given("layers_except")?).is_some() {
+        return Err(BadType::new_err("give layers or layers_except, not both"));
+    }
+    let cameras = settings.get("cameras", camera_worlds)?;
+    let count = cameras.as_ref().map(Vec::len);
+    let applied = settings
+        .onto(cameras.into_iter().fold(options, ViewOptions::cameras))
+        .choose(&names::FORMAT, ViewOptions::format)?
+        .set("background", colors::one, ViewOptions::background)?
+        .set("layers", layers, ViewOptions::layers)?
+        .set("layers_except", layers, ViewOptions::layers_except)?
+        .set("ids", flag, ViewOptions::ids)?
+        .set("channels_first", flag, ViewOptions::channels_first)?
+        .choose(&names::ENCODING, ViewOptions::encoding)?
+        .set_xy("supersample", pair, ViewOptions::supersample)?;
+    Ok((applied.options, count))
+}
 
-impl Settings<'_> {
-    /// Also gives the number of cameras, if they are set.
-    pub fn read(&self) -> PyResult<(ViewOptions, Option<usize>)> {
-        let [size, format, background, layers, except, cameras, ids, channels_first, encoding] = &self.0;
-        let (mut options, mut count) = (ViewOptions::new(), None);
-        if let Some(size) = size {
-            let side = |name, at| Argument::whole(name).one(&size.get_item(at)?);
-            options = options.size(side("width", 0)?, side("height", 1)?);
-        }
-        if let Some(format) = format {
-            options = options.format(names::FORMAT.read(format)?);
-        }
-        if let Some(background) = background {
-            let argument = Argument::new("background", "an RGBA or RGB colour, of shape (4,) or (3,)");
-            let color = colors::read(argument, background)?;
-            let [channels @ (3 | 4)] = color.shape[..] else {
-                return Err(argument.wrong_shape(&color.shape));
-            };
-            options = options.background(colors::rgba(color.values(), channels)[0]);
-        }
-        let list = |name, layers| {
-            Argument::new(name, "a list of layer numbers")
-                .list::<i32>(layers)
-                .map(|list| list.values().to_vec())
-        };
-        options = match (layers, except) {
-            (Some(_), Some(_)) => return Err(BadType::new_err("give layers or layers_except, not both")),
-            (Some(layers), None) => options.layers(list("layers", layers)?),
-            (None, Some(except)) => options.layers_except(list("layers_except", except)?),
-            (None, None) => options,
-        };
-        if let Some(cameras) = cameras {
-            let argument = Argument::new("cameras", "the world of each camera, of shape (cameras,)");
-            let worlds = Numbers::<u32>::read(argument, cameras)?;
-            // A single number could be meant as a count.
-            let [length] = worlds.shape[..] else { return Err(argument.wrong_shape(&worlds.shape)) };
-            (options, count) = (options.cameras(worlds.values().iter().copied()), Some(length));
-        }
-        if let Some(ids) = ids {
-            options = options.ids(flag("ids", ids)?);
-        }
-        if let Some(channels_first) = channels_first {
-            options = options.channels_first(flag("channels_first", channels_first)?);
-        }
-        if let Some(encoding) = encoding {
-            options = options.encoding(names::ENCODING.read(encoding)?);
-        }
-        Ok((options, count))
+fn layers(name: &'static str, layers: &Bound<PyAny>) -> PyResult<Vec<i32>> {
+    Ok(Argument::new(name, "a list of layer numbers").list(layers)?.values().to_vec())
+}
+
+fn camera_worlds(name: &'static str, cameras: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+    let argument = Argument::new(name, "the world of each camera, of shape (cameras,)");
+    let worlds = Numbers::<u32>::read(argument, cameras)?;
+    // A single number could be meant as a count.
+    if worlds.shape.len() == 1 {
+        Ok(worlds.values().to_vec())
+    } else {
+        Err(argument.wrong_shape(&worlds.shape))
     }
 }

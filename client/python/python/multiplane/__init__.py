@@ -7,6 +7,7 @@ change. It travels with the scene's next frame, which is applied whole or not at
 import pkgutil
 
 from . import _native
+from ._cuts import Clip, Packed, Pages
 from ._errors import (
     BadType,
     BadValue,
@@ -21,11 +22,16 @@ from ._errors import (
     Timeout,
 )
 from ._frame import Cameras, Frame, Pending, Stats
-from ._reports import BatchInfo, CameraInfo, Info, Listing, SheetInfo, ViewInfo
+from ._lens import Lens
+from ._map import Map, MapLayer, MapObject, MapTile, MapTileset
+from ._parallax import Parallax
+from ._reports import BatchInfo, CameraInfo, Info, Listing, ParallaxInfo, SheetInfo, TilemapInfo, ViewInfo
 from ._scene import Scene
 from ._server import Server, connect, launch
 from ._sheet import Sheet
 from ._sprites import Sprites
+from ._steering import PlaneRect
+from ._tilemap import Tilemap
 from ._types import Ids, Pixels
 from ._view import View
 
@@ -40,6 +46,7 @@ __all__ = [
     "BatchInfo",
     "CameraInfo",
     "Cameras",
+    "Clip",
     "ConnectFailed",
     "Error",
     "FileError",
@@ -48,10 +55,21 @@ __all__ = [
     "Ids",
     "Info",
     "LaunchFailed",
+    "Lens",
     "Listing",
+    "Map",
+    "MapLayer",
+    "MapObject",
+    "MapTile",
+    "MapTileset",
     "NotDrawn",
+    "Packed",
+    "Pages",
+    "Parallax",
+    "ParallaxInfo",
     "Pending",
     "Pixels",
+    "PlaneRect",
     "Rejected",
     "Scene",
     "Server",
@@ -60,6 +78,8 @@ __all__ = [
     "SheetInfo",
     "Sprites",
     "Stats",
+    "Tilemap",
+    "TilemapInfo",
     "Timeout",
     "View",
     "ViewInfo",

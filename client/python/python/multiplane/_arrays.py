@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ._errors import BadType, BadValue
 
-READABLE = frozenset(np.dtype(code) for code in ("?", "u1", "u2", "u4", "i4", "i8", "f4", "f8"))
+READABLE = frozenset(np.dtype(code) for code in ("?", "u1", "u2", "u4", "i1", "i2", "i4", "i8", "f4", "f8"))
 KINDS = {"c": "complex numbers", "S": "bytes", "U": "strings", "T": "strings", "m": "times", "M": "dates"}
 
 
@@ -36,12 +36,25 @@ def plain(name: str, expected: str, value: Any) -> NDArray[Any]:
     if native in READABLE:
         return array.astype(native, order="C", copy=not array.flags.aligned)
     if kind == "i" or (kind == "u" and int(array.max(initial=0)) < 2**63):
-        return array.astype(np.int64, order="C")
+        # The bits are the same, and a large map is not held twice.
+        same = array.dtype == np.uint64 and array.flags.c_contiguous and array.flags.aligned
+        return array.view(np.int64) if same else array.astype(np.int64, order="C")
     try:
         with np.errstate(over="raise"):
             return array.astype(np.float64, order="C")
     except (FloatingPointError, OverflowError) as error:
         raise BadValue(f"{rule}, not numbers beyond float64's range") from error
+
+
+def chosen(name: str, value: Any, count: int | None) -> NDArray[Any]:
+    """The numbers of some of `count` things, which may have been given as a boolean mask."""
+    array = plain(name, "numbers of shape (N,), or a boolean mask", value)
+    if array.dtype != np.bool_:
+        return array
+    shape = (array.size if count is None else count,)
+    if array.shape != shape:
+        raise BadValue(f"{name} must have shape {shape} if it is a mask, not {array.shape}")
+    return np.flatnonzero(array)
 
 
 def _has_masked(value: object) -> bool:

@@ -14,12 +14,15 @@ class BadType(Error, TypeError):
 
 
 class _Fault(Error):
-    def __init__(self, message: str, code: str, field: str, row: int | None, rule: str) -> None:
-        super().__init__(message, code, field, row, rule)
+    def __init__(
+        self, message: str, code: str, field: str, row: int | None, rule: str, missing: list[str]
+    ) -> None:
+        super().__init__(message, code, field, row, rule, missing)
         self.code = code
         self.field = field
         self.row = row
         self.rule = rule
+        self.missing = missing
 
     def __str__(self) -> str:
         return str(self.args[0])
@@ -30,10 +33,11 @@ class Rejected(_Fault, ValueError):
 
     Attributes:
         code: "missing", "not_finite", "wrong_length", "unknown_id", "out_of_range", "conflict",
-            "bad_image" or "limit".
+            "bad_image", "limit", "missing_files" or "bad_document".
         field: The path of the field at fault, such as "commands[0].set_rows.columns.frame".
         row: The row at fault, or None.
         rule: The rule that was broken, in words.
+        missing: With "missing_files", the files that a map or a sheet names and that were not found.
     """
 
 

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import BadValue, NotDrawn, Rejected, SessionEnded, Timeout
 from ._handle import Handle, require
+from ._lens import Lens
 from ._types import Backend
 from ._view import Picture, View
 
-DRAWN_CAMERA = np.dtype([("center", "<f8", 2), ("zoom", "<f8"), ("rotation", "<f8"), ("clock", "<u8")])
+DRAWN_CAMERA = np.dtype([("center", "<f8", 2), ("zoom", "<f8", 2), ("rotation", "<f8"), ("clock", "<u8")])
 
 
 class Stats(NamedTuple):
@@ -24,9 +25,10 @@ class Stats(NamedTuple):
         prepare_ns: Culling, sorting and binning.
         cull_ns: The part of `prepare_ns` spent on placing and culling sprites.
         composite_ns: Drawing, and on a GPU reading the pixels back.
-        tested: Rows in the layers that the views show.
-        visible: Rows that were in view.
+        tested: Rows in the layers that the views show, and cells near the views.
+        visible: Those that were in view.
         backend: What drew, or None if nothing was drawn.
+        dispatches: Compute dispatches, on a GPU.
     """
 
     apply_ns: int
@@ -36,19 +38,21 @@ class Stats(NamedTuple):
     tested: int
     visible: int
     backend: Backend | None
+    dispatches: int
 
 
 class Cameras(NamedTuple):
     """A view's cameras as they drew. Each array has a row for each camera, even if there is only one.
 
     Attributes:
-        center: (cameras, 2). With `snap`, it is the snapped centre.
-        zoom: (cameras,).
+        center: (cameras, 2). It is where following, bounds, shake and snap have put it.
+        zoom: (cameras,), across the screen.
         rotation: (cameras,).
         clock: (cameras,) the clock of each camera's world, which `Scene.reset` sets to 0.
         snap: Whether the first camera snaps.
         number: The number of the frame that they drew. From `Scene.latest`, it can be an earlier one.
         tick: That frame's tick.
+        zoom_y: (cameras,), down the screen.
     """
 
     center: NDArray[np.float64]
@@ -58,6 +62,7 @@ class Cameras(NamedTuple):
     snap: bool
     number: int
     tick: int
+    zoom_y: NDArray[np.float64]
 
 
 class Frame(list[Any]):
@@ -77,6 +82,7 @@ class Frame(list[Any]):
         self.stats = Stats(*rendered.stats)
         # Not the images themselves, which would hold their slot.
         self._drawn = {image.view: (at, image.cameras) for at, image in enumerate(images)}
+        self._lenses = {image.view: Lens(image.lenses, image.view in stacked) for image in images}
 
     def shows(self, view: View[Any]) -> bool:
         """Whether it has a picture of this view."""
@@ -94,7 +100,12 @@ class Frame(list[Any]):
             np.frombuffer(packed, DRAWN_CAMERA)[name].copy()
             for name in ("center", "zoom", "rotation", "clock")
         )
-        return Cameras(center, zoom, rotation, clock, snap, number, tick)
+        return Cameras(center, zoom[:, 0], rotation, clock, snap, number, tick, zoom[:, 1])
+
+    def lens(self, view: View[Any]) -> Lens:
+        """Maps between the world and this view's picture."""
+        self._find(view)
+        return self._lenses[view.id]
 
     def _find(self, view: View[Any]) -> tuple[int, tuple[int, int, bool, bytes]]:
         if not self.shows(view):

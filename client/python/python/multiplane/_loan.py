@@ -12,14 +12,15 @@ class Loan(Generic[Lent]):
     It keeps no reference to the arrays, so a slot is free as soon as the caller lets go of them.
     """
 
-    __slots__ = ("_draw", "_tick")
+    __slots__ = ("_draw", "_fraction", "_tick")
 
-    def __init__(self, draw: Callable[[Any, bool], Lent], tick: object) -> None:
+    def __init__(self, draw: Callable[[Any, Any, bool], Lent], tick: object, fraction: object) -> None:
         self._draw = draw
         self._tick = tick
+        self._fraction = fraction
 
     def __enter__(self) -> Lent:
-        return self._draw(self._tick, False)
+        return self._draw(self._tick, self._fraction, False)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         pass

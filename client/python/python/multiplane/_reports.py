@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ._types import Backend, Blend, Encoding, Filter, Format, Sort
+from ._types import Backend, Blend, Color, Encoding, Filter, Format, Orientation, Point, Sort
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,14 @@ class Info:
 
 @dataclass(frozen=True)
 class SheetInfo:
-    """A sheet's size in texels, its number of frames, and their names if they were listed."""
+    """A sheet's size in texels, its number of frames, their names if they were listed, and its clips."""
 
     width: int
     height: int
     frames: int
     filter: Filter
     names: list[str]
+    clips: list[str]
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class CameraInfo:
     zoom: float
     rotation: float
     snap: bool
+    zoom_y: float
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class ViewInfo:
     channels_first: bool
     encoding: Encoding
     camera: CameraInfo
+    supersample: Point
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,50 @@ class BatchInfo:
     blend: Blend
     origin: tuple[float, float]
     visible: bool
+    plane: bool
+
+
+@dataclass(frozen=True)
+class TilemapInfo:
+    """The id of a tilemap's sheet, and its settings."""
+
+    sheet: int
+    layer: int
+    orientation: Orientation
+    cell: Point
+    origin: Point
+    scale: float
+    blend: Blend
+    tint: Color
+    visible: bool
+    per_world: bool
+    plane: bool
+    tile_id: int
+
+
+@dataclass(frozen=True)
+class ParallaxInfo:
+    """The id of a parallax layer's source, its settings, and its scroll in world 0."""
+
+    source: int
+    layer: int | None
+    factor: Point
+    center: Point
+    offset: Point
+    size: Point | None
+    repeat: tuple[bool, bool]
+    scroll: Point
+    tint: Color
+    enabled: bool
+    uv: Point
 
 
 @dataclass(frozen=True)
 class Listing:
     """What a session and one of its scenes hold, by the `id` of each handle.
 
-    `layers` has the layers whose order has been set.
+    `layers` has the order of each layer that has been set, and `screen_layers` the anchor of each that is
+    fixed to the screen.
     """
 
     scenes: list[int]
@@ -84,3 +124,9 @@ class Listing:
     layers: dict[int, Sort]
     y_up: bool
     worlds: int
+    screen_layers: dict[int, Point]
+    tilemaps: dict[int, TilemapInfo]
+    parallaxes: dict[int, ParallaxInfo]
+    isometric: tuple[float, float, float] | None
+    tick_rate: float
+    interpolate: bool

@@ -6,26 +6,30 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Literal, TypeAlias, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import plain
-from ._errors import BadType, BadValue
+from ._arrays import chosen
+from ._contents import Contents
+from ._errors import BadType
 from ._frame import Frame, Pending
 from ._handle import Handle, require
 from ._loan import Loan
 from ._reports import Listing
-from ._sheet import Sheet
-from ._sprites import Sprites
-from ._types import Blend, Encoding, Format, Ids, Pixels, Sort, Tick
+from ._types import (
+    Encoding,
+    Format,
+    Ids,
+    Pixels,
+    Tick,
+)
 from ._view import View
 
 Views: TypeAlias = Iterable[View[Any]]
 
 
-class Scene(Handle):
-    """Batches, and views of them, from `Server.scene`. It has a tick, which each frame advances."""
+class Scene(Handle, Contents):
+    """What is drawn, and views of it, from `Server.scene`. It has a tick, which each frame advances."""
 
     def __init__(self, native: _native.Scene) -> None:
         self._native = native
@@ -56,6 +60,7 @@ class Scene(Handle):
         ids: Literal[False] = ...,
         channels_first: bool = ...,
         encoding: Encoding = ...,
+        supersample: ArrayLike = ...,
     ) -> View[Pixels]: ...
 
     @overload
@@ -72,6 +77,7 @@ class Scene(Handle):
         ids: Literal[True],
         channels_first: bool = ...,
         encoding: Encoding = ...,
+        supersample: ArrayLike = ...,
     ) -> View[tuple[Pixels, Ids]]: ...
 
     @overload
@@ -88,6 +94,7 @@ class Scene(Handle):
         ids: bool,
         channels_first: bool = ...,
         encoding: Encoding = ...,
+        supersample: ArrayLike = ...,
     ) -> View[Any]: ...
 
     def view(
@@ -103,6 +110,7 @@ class Scene(Handle):
         ids: bool = False,
         channels_first: bool = False,
         encoding: Encoding = "raw",
+        supersample: ArrayLike = 1,
     ) -> View[Any]:
         """Makes a view. `View` gives the shapes of its arrays.
 
@@ -117,41 +125,16 @@ class Scene(Handle):
             ids: Also returns the `id` of the sprite on top at each pixel, or 0 where there is none.
             channels_first: Puts the channels before the rows.
             encoding: With "png", the pixels are a flat array of a file's bytes, cameras stacked from the top.
+            supersample: Draws 1 to 8 times as large, and averages down by area. One number, or (x, y).
         """
-        size = (width, height)
-        native = self._native.view(
-            (size, format, background, layers, layers_except, cameras, ids, channels_first, encoding)
-        )
+        native = self._native.view(locals())
         if native.stacked:
             self._stacked.add(native.id)
         return View(native)
 
-    def sprites(
-        self,
-        sheet: Sheet,
-        layer: int = 0,
-        *,
-        sort: Sort | None = None,
-        blend: Blend = "normal",
-        origin: ArrayLike = (0, 0),
-        visible: bool = True,
-    ) -> Sprites:
-        """Makes an empty batch.
-
-        Args:
-            sheet: Where its frames come from.
-            layer: From -512 to 511. Higher layers are on top.
-            sort: Sets the order of the whole layer: "none", "y" or "key". Its batches may not disagree.
-            blend: "normal", "additive", "multiply" or "screen".
-            origin: Added to every position. Rows are float32, so keep it near sprites far from (0, 0).
-            visible: Whether the batch is drawn.
-        """
-        native = require("sheet", sheet, Sheet)._native
-        return Sprites(self._native.sprites(native, (layer, sort, blend, origin, visible)))
-
-    def sort_layer(self, layer: int, sort: Sort) -> None:
-        """Changes how a layer is ordered, whatever its batches asked for."""
-        self._native.sort_layer(layer, sort)
+    def configure(self, *, tick_rate: float | None = None, interpolate: bool | None = None) -> None:
+        """Queues a change of the settings given, which are those of `Server.scene`."""
+        self._native.configure(locals())
 
     def reset(self, worlds: ArrayLike, clear: bool = False) -> None:
         """Queues a new start for some worlds: their clocks are 0 after the next tick.
@@ -160,42 +143,40 @@ class Scene(Handle):
             worlds: Their numbers, or a boolean mask with an entry for each world.
             clear: Also removes their rows from every batch.
         """
-        chosen = plain("worlds", "world numbers of shape (N,), or a mask", worlds)
-        if chosen.dtype == np.bool_:
-            shape = (self.worlds or 1,)
-            if chosen.shape != shape:
-                raise BadValue(f"worlds must have shape {shape} if it is a mask, not {chosen.shape}")
-            chosen = np.flatnonzero(chosen)
-        self._native.reset(chosen, clear)
+        self._native.reset(chosen("worlds", worlds, self.worlds or 1), clear)
 
-    def render(self, views: Views, *, tick: Tick = None) -> Frame:
+    def render(self, views: Views, *, tick: Tick = None, fraction: float | None = None) -> Frame:
         """Sends the queued changes, ends the tick and draws the views: `main, map = scene.render([a, b])`.
 
         Args:
             views: Views of this scene.
             tick: The scene's new tick. By default the first is 0, and each later one is the last plus one.
                 "keep" leaves it as it is.
+            fraction: In a scene with `interpolate`, draws this far, from 0 to 1, along the way from the
+                previous tick to the present one.
         """
-        return self._render(_natives(views), tick, True)
+        return self._render(_natives(views), tick, fraction, True)
 
-    def borrow(self, views: Views, *, tick: Tick = None) -> AbstractContextManager[Frame, None]:
+    def borrow(
+        self, views: Views, *, tick: Tick = None, fraction: float | None = None
+    ) -> AbstractContextManager[Frame, None]:
         """As `render`, with the read-only arrays of `View.borrow`."""
-        return Loan(partial(self._render, _natives(views)), tick)
+        return Loan(partial(self._render, _natives(views)), tick, fraction)
 
     def step(self, *, tick: Tick = None) -> Frame:
         """Sends the queued changes and ends the tick, drawing nothing."""
-        return self._render([], tick, True)
+        return self._render([], tick, None, True)
 
-    def submit(self, views: Views = (), *, tick: Tick = None) -> Pending:
+    def submit(self, views: Views = (), *, tick: Tick = None, fraction: float | None = None) -> Pending:
         """As `render`, without waiting. Any number of frames can be in flight, and all are drawn in order."""
-        return Pending(self._native.submit(_natives(views), tick), self._stacked)
+        return Pending(self._native.submit(_natives(views), tick, fraction), self._stacked)
 
-    def offer(self, views: Views = (), *, tick: Tick = None) -> None:
+    def offer(self, views: Views = (), *, tick: Tick = None, fraction: float | None = None) -> None:
         """Sends a frame that is drawn only if no newer one overtakes it. Its changes are never lost.
 
         Its pictures, and word of a rejection, come from `latest`.
         """
-        self._native.offer(_natives(views), tick)
+        self._native.offer(_natives(views), tick, fraction)
 
     def latest(self, timeout: float | None = 0) -> Frame | None:
         """Takes the newest answer to `offer`, or gives None if none has come since the last call.
@@ -214,11 +195,13 @@ class Scene(Handle):
         return self._native.list()
 
     def free(self) -> None:
-        """Frees the scene, with its views and batches."""
+        """Frees the scene, with all that it holds."""
         self._native.free()
 
-    def _render(self, views: builtins.list[_native.View], tick: Tick, copy: bool) -> Frame:
-        return Frame(self._native.render(views, tick), self._stacked, copy)
+    def _render(
+        self, views: builtins.list[_native.View], tick: Tick, fraction: float | None, copy: bool
+    ) -> Frame:
+        return Frame(self._native.render(views, tick, fraction), self._stacked, copy)
 
     def __repr__(self) -> str:
         return f"<multiplane.Scene {self.id}>"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._cuts import Clip
 from ._errors import BadType
 from ._forks import close_in_forks
 from ._handle import Handle
@@ -90,32 +91,50 @@ class Server(Handle):
         pivot: ArrayLike = (0.5, 0.5),
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
+        clips: Mapping[str, Clip] | None = None,
     ) -> Sheet:
         """Uploads an image for all of this session's scenes. Without `cell` or `frames` it is one frame.
 
         Args:
             image: An array of shape (H, W, 4), (H, W, 3) or (H, W), from 0 to 255 with straight alpha;
-                or the path or the bytes of a PNG, JPEG or WebP file.
+                `Pages` of such arrays; the path or the bytes of a PNG, JPEG or WebP file; or the path of the
+                JSON of TexturePacker or Aseprite, which gives the frames and the first clips.
             cell: (width, height) of a grid of frames, numbered left to right and then down.
             margin: Texels before the grid's first column and row.
             spacing: Texels between the grid's cells.
             frames: In place of a grid, rectangles (x, y, width, height), numbered in order: a mapping
-                from names, or a list.
+                from names, or a list. A `Packed` can stand for a rectangle.
             pivot: The point that sprites are placed and turned by, as a fraction of the frame.
             pivots: Pivots of their own for some of the named frames.
             filter: "nearest" or "linear".
+            clips: Animations by name, numbered in order.
         """
-        return Sheet(self._native.sheet(source(image, cell, margin, spacing, frames, pivot, pivots, filter)))
+        return Sheet(
+            self._native.sheet(source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips))
+        )
 
-    def scene(self, worlds: int | None = None, *, y_up: bool = False) -> Scene:
+    def scene(
+        self,
+        worlds: int | None = None,
+        *,
+        y_up: bool = False,
+        isometric: bool | ArrayLike = False,
+        tick_rate: float = 60,
+        interpolate: bool = False,
+    ) -> Scene:
         """Makes an empty scene.
 
         Args:
             worlds: Makes a scene of many worlds. The `world` column places each row, and images get a
                 first axis with an entry for each world, even if there is only one.
             y_up: Makes y grow upwards. Sprites stay upright.
+            isometric: Makes (x, y) the ground, one unit to a tile, and z the height. Give (tile_width,
+                tile_height) in pixels, and then how far a unit of z lifts if that is not a tile's height.
+                True is (64, 32).
+            tick_rate: Ticks to a second, for clips that are timed in milliseconds.
+            interpolate: Remembers the previous tick, so that `fraction` can draw between ticks.
         """
-        return Scene(self._native.scene(worlds, y_up))
+        return Scene(self._native.scene(locals()))
 
     def close(self) -> None:
         """Ends the session, and stops a daemon that was launched. Arrays stay as they are.

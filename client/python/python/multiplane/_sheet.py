@@ -1,20 +1,21 @@
 """Images cut into frames."""
 
 import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import BadType, BadValue, FileError
+from ._cuts import Clip, Packed, Pages
+from ._errors import BadType, BadValue
+from ._files import existing
 from ._handle import Handle, require
 from ._types import FilePath, Filter
 
-Image: TypeAlias = ArrayLike | FilePath | bytes | bytearray
-Frames: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | NDArray[Any]
+Image: TypeAlias = ArrayLike | FilePath | bytes | bytearray | Pages
+Frames: TypeAlias = Mapping[str, ArrayLike | Packed] | Sequence[ArrayLike | Packed] | NDArray[Any]
 
 
 class Sheet(Handle):
@@ -35,6 +36,13 @@ class Sheet(Handle):
             raise BadValue(f"the sheet has no frame named {name!r}")
         return number
 
+    def clip(self, name: str) -> int:
+        """The number of the clip with this name, for the `clip` column."""
+        number = self._native.clip(require("name", name, str))
+        if number is None:
+            raise BadValue(f"the sheet has no clip named {name!r}")
+        return number
+
     def replace(
         self,
         image: Image,
@@ -46,15 +54,16 @@ class Sheet(Handle):
         pivot: ArrayLike = (0.5, 0.5),
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
+        clips: Mapping[str, Clip] | None = None,
     ) -> None:
-        """Changes the sheet under the batches that use it. Their scenes' queued changes go with it.
+        """Changes the sheet under all that uses it. Those scenes' queued changes go with it.
 
         The arguments are those of `Server.sheet`, and nothing of the old sheet is kept.
         """
-        self._native.replace(source(image, cell, margin, spacing, frames, pivot, pivots, filter))
+        self._native.replace(source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips))
 
     def free(self) -> None:
-        """Frees the sheet, which no batch may still use. Queued changes go with it, as in `replace`."""
+        """Frees the sheet, which nothing may still use. Queued changes go with it, as in `replace`."""
         self._native.free()
 
     def __repr__(self) -> str:
@@ -64,11 +73,14 @@ class Sheet(Handle):
 class Source(NamedTuple):
     """A sheet's arguments, for the native module to check."""
 
+    path: str | None
+    pages: Pages | None
     image: object
     cell: object
     margin: object
     spacing: object
-    frames: list[tuple[str, object, object]]
+    frames: list[tuple[str, dict[str, Any]]]
+    clips: list[tuple[str, list[object], dict[str, Any]]]
     pivot: object
     filter: object
 
@@ -82,26 +94,39 @@ def source(
     pivot: ArrayLike,
     pivots: Mapping[str, ArrayLike] | None,
     filter: Filter,
+    clips: Mapping[str, Clip] | None,
 ) -> Source:
-    """Reads the file if there is one, and lists the frames."""
+    """Says what kind the image is, and lists the frames and the clips."""
+    path, pages = None, image if isinstance(image, Pages) else None
     if isinstance(image, str | os.PathLike):
-        try:
-            image = Path(image).read_bytes()
-        except OSError as error:
-            raise FileError(error.errno, error.strerror, error.filename) from error
-        except ValueError as error:
-            raise BadValue(f"image is not a path: {error}") from error
+        path = existing("image", image)
     elif isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1):
         image = bytes(image)
     elif hasattr(image, "getpalette") and hasattr(image, "convert"):
         # As an array, a PIL image with a palette is its indices, and one in CMYK looks like RGBA.
         image = image.convert("RGBA")
-    return Source(image, cell, margin, spacing, _listed(frames, pivots), pivot, filter)
+    return Source(
+        path, pages, image, cell, margin, spacing, _listed(frames, pivots), _clips(clips), pivot, filter
+    )
+
+
+def _clips(clips: Mapping[str, Clip] | None) -> list[tuple[str, list[object], dict[str, Any]]]:
+    if not isinstance(clips, Mapping | None):
+        raise BadType(f"clips must be a mapping from names to Clip, not {type(clips).__name__}")
+    listed = []
+    for name, clip in (clips or {}).items():
+        frames = require("each of clips", clip, Clip).frames
+        if isinstance(frames, str) or not isinstance(frames, Iterable) or getattr(frames, "ndim", 1) != 1:
+            raise BadType(f"clips[{name!r}] must have a list of frames, not {type(frames).__name__}")
+        if (clip.ms is None) == (clip.ticks is None):
+            raise BadType(f"clips[{name!r}] must have either ms or ticks")
+        listed.append((require("each name in clips", name, str), list[object](frames), vars(clip)))
+    return listed
 
 
 def _listed(
     frames: Frames | None, pivots: Mapping[str, ArrayLike] | None
-) -> list[tuple[str, object, object]]:
+) -> list[tuple[str, dict[str, Any]]]:
     named: list[tuple[str, object]] = []
     if isinstance(frames, Mapping):
         named = [(require("each name in frames", name, str), frames[name]) for name in frames]
@@ -117,4 +142,7 @@ def _listed(
     pivots = pivots or {}
     for name in pivots.keys() - dict(named).keys():
         raise BadValue(f"pivots must name frames, and there is none named {name!r}")
-    return [(name, rectangle, pivots.get(name)) for name, rectangle in named]
+    return [
+        (name, (vars(cut) if isinstance(cut, Packed) else {"rect": cut}) | {"pivots": pivots.get(name)})
+        for name, cut in named
+    ]

@@ -1,15 +1,18 @@
 """Batches of sprites."""
 
+from collections.abc import Sequence
+from types import EllipsisType
 from typing import TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._handle import Handle, require
 from ._sheet import Sheet
-from ._types import Blend, Sort
+from ._types import Blend, Column, Sort
 
-Column: TypeAlias = ArrayLike | None
+Clips: TypeAlias = ArrayLike | Sequence[str | int | None] | EllipsisType | None
 
 
 class Sprites(Handle):
@@ -18,8 +21,9 @@ class Sprites(Handle):
     Changes are queued for the scene's next frame. Values are copied at once, so arrays can be reused.
     """
 
-    def __init__(self, native: _native.Sprites) -> None:
+    def __init__(self, native: _native.Sprites, sheet: Sheet) -> None:
         self._native = native
+        self._sheet = sheet
 
     @property
     def id(self) -> int:
@@ -39,6 +43,10 @@ class Sprites(Handle):
         id: Column = None,
         key: Column = None,
         world: Column = None,
+        z: Column = None,
+        clip: Clips = ...,
+        start: Column = None,
+        teleport: Column = None,
         count: int | None = None,
     ) -> None:
         """Replaces the columns given, each with one value a row or one value for all rows.
@@ -56,9 +64,18 @@ class Sprites(Handle):
             id: (N,) the caller's own names for the rows, below 2**32. Id images show them.
             key: (N,) the order in a layer sorted by key. A larger key is on top.
             world: (N,) the world that each row is in.
+            z: (N,) heights above the ground, which lift the sprites.
+            clip: (N,) clips of the sheet to play in place of `frame`, by name or, more quickly, by number.
+                None or -1 is no clip. A row whose clip changes starts it at this tick.
+            start: (N,) the ticks at which the clips began, if that is not when they changed.
+            teleport: (N,) booleans. The row, and a camera that follows it, jump to its place in this tick.
             count: The number of rows.
         """
-        self._native.set(count, (xy, frame, rotation, scale, flip, tint, visible, id, key, world))
+        clips = None if clip is ... else self._numbered(clip)
+        self._native.set(
+            count,
+            (xy, frame, rotation, scale, flip, tint, visible, id, key, world, z, clips, start, teleport),
+        )
 
     def append(
         self,
@@ -73,13 +90,21 @@ class Sprites(Handle):
         id: Column = None,
         key: Column = None,
         world: Column = None,
+        z: Column = None,
+        clip: Clips = ...,
+        start: Column = None,
+        teleport: Column = None,
         count: int | None = None,
     ) -> None:
         """Adds rows at the end: as many as the columns have, or one if all are single values.
 
         The arguments are those of `set`.
         """
-        self._native.append(count, (xy, frame, rotation, scale, flip, tint, visible, id, key, world))
+        clips = None if clip is ... else self._numbered(clip)
+        self._native.append(
+            count,
+            (xy, frame, rotation, scale, flip, tint, visible, id, key, world, z, clips, start, teleport),
+        )
 
     def patch(
         self,
@@ -96,12 +121,21 @@ class Sprites(Handle):
         id: Column = None,
         key: Column = None,
         world: Column = None,
+        z: Column = None,
+        clip: Clips = ...,
+        start: Column = None,
+        teleport: Column = None,
     ) -> None:
         """Changes some rows, chosen by their numbers or by their ids. Each id must be on exactly one row.
 
         The columns are those of `set`, with one value for each row chosen or one for all of them.
         """
-        self._native.patch(rows, ids, (xy, frame, rotation, scale, flip, tint, visible, id, key, world))
+        clips = None if clip is ... else self._numbered(clip)
+        self._native.patch(
+            rows,
+            ids,
+            (xy, frame, rotation, scale, flip, tint, visible, id, key, world, z, clips, start, teleport),
+        )
 
     def remove(self, rows: ArrayLike | None = None, *, ids: ArrayLike | None = None) -> None:
         """Removes some rows, chosen as for `patch`. The others keep their order, and close up."""
@@ -116,14 +150,26 @@ class Sprites(Handle):
         blend: Blend | None = None,
         origin: ArrayLike | None = None,
         visible: bool | None = None,
+        plane: bool | None = None,
     ) -> None:
         """Changes the settings given, which are those of `Scene.sprites`."""
         native = None if sheet is None else require("sheet", sheet, Sheet)._native
-        self._native.configure(native, (layer, sort, blend, origin, visible))
+        self._native.configure(native, locals())
+        self._sheet = sheet or self._sheet
 
     def free(self) -> None:
-        """Frees the batch now, and drops its queued changes."""
+        """Frees the batch now, and drops its queued changes. No parallax layer may still draw it."""
         self._native.free()
+
+    def _numbered(self, clip: object) -> object:
+        if isinstance(clip, np.ndarray) and clip.dtype.kind in "OTU":
+            clip = clip.tolist()
+        if isinstance(clip, list | tuple):
+            numbers = {
+                name: self._sheet.clip(name) for name in {each for each in clip if isinstance(each, str)}
+            }
+            return [numbers[each] if isinstance(each, str) else -1 if each is None else each for each in clip]
+        return self._sheet.clip(clip) if isinstance(clip, str) else -1 if clip is None else clip
 
     def __repr__(self) -> str:
         return f"<multiplane.Sprites {self.id}>"

@@ -4,11 +4,15 @@ import os
 from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Ids: TypeAlias = NDArray[np.uint32]
+Point: TypeAlias = tuple[float, float]
+Color: TypeAlias = tuple[int, int, int, int]
 
+Column: TypeAlias = ArrayLike | None
+Repeat: TypeAlias = bool | Literal["x", "y"] | tuple[bool, bool]
 FilePath: TypeAlias = str | os.PathLike[str]
 Tick: TypeAlias = int | np.integer | Literal["keep"] | None
 
@@ -17,5 +21,10 @@ Blend: TypeAlias = Literal["normal", "additive", "multiply", "screen"]
 Encoding: TypeAlias = Literal["raw", "png"]
 Filter: TypeAlias = Literal["nearest", "linear"]
 Format: TypeAlias = Literal["rgba", "rgb", "gray", "grey"]
-Sort: TypeAlias = Literal["none", "y", "key"]
+Order: TypeAlias = Literal["right-down", "right-up", "left-down", "left-up"]
+Orientation: TypeAlias = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
+Play: TypeAlias = Literal["loop", "once", "ping-pong"]
+Preset: TypeAlias = Literal["background", "midground", "foreground"]
+Sort: TypeAlias = Literal["none", "y", "key", "depth"]
+Stagger: TypeAlias = Literal["odd-rows", "even-rows", "odd-columns", "even-columns"]
 Transport: TypeAlias = Literal["auto", "ring", "grpc"]

@@ -5,13 +5,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import BadType, BadValue, FileError, SessionEnded
 from ._handle import Handle
+from ._lens import Lens
 from ._loan import Loan
 from ._png import png
+from ._steering import Steered
 from ._types import Encoding, FilePath, Format, Tick
 
 Picture = TypeVar("Picture", covariant=True)
@@ -20,7 +23,7 @@ Picture = TypeVar("Picture", covariant=True)
 NOTEBOOK_PICTURES = 256
 
 
-class View(Handle, Generic[Picture]):
+class View(Handle, Steered, Generic[Picture]):
     """A picture of a scene through a camera, or one for each of several cameras, from `Scene.view`.
 
     Its pixels are uint8 of shape (H, W, C), or (C, H, W) with `channels_first`. In a scene with `worlds`
@@ -48,31 +51,50 @@ class View(Handle, Generic[Picture]):
         Args:
             center: The world point in the middle of the view: (2,) or (cameras, 2). At first it is half
                 the view's size, so that a world unit is a pixel and (0, 0) is a corner.
-            zoom: Above 1 magnifies.
+            zoom: Above 1 magnifies. (x, y) is a zoom for each axis of the screen. If the view has an axis for
+                its cameras, a flat array is along that instead: write (cameras, 2), or `[[x, y]]` for all.
             rotation: Radians. The camera turns clockwise.
             snap: Keeps all cameras, and unrotated sprites, on whole pixels.
         """
         self._native.camera(center, zoom, rotation, snap)
 
-    def render(self, *, tick: Tick = None) -> Picture:
+    def render(self, *, tick: Tick = None, fraction: float | None = None) -> Picture:
         """Sends the scene's queued changes, ends its tick and draws. The arrays are the caller's for good.
 
-        `tick` is as for `Scene.render`, which also gives the frame's tick, cameras and stats.
+        `tick` and `fraction` are as for `Scene.render`, which also gives the frame's tick, cameras and stats.
         """
-        picture: Picture = self._native.render(tick, True)
+        picture: Picture = self._native.render(tick, fraction, True)
         return picture
 
-    def borrow(self, *, tick: Tick = None) -> AbstractContextManager[Picture, None]:
+    def borrow(
+        self, *, tick: Tick = None, fraction: float | None = None
+    ) -> AbstractContextManager[Picture, None]:
         """As `render`, with no copy: `with view.borrow() as pixels: ...`.
 
         The arrays are read-only. One that is kept past the block never changes: it holds its slot of
         shared memory, and while too many are held, later ones are copies.
         """
-        return Loan(self._native.render, tick)
+        return Loan(self._native.render, tick, fraction)
 
-    def redraw(self) -> Picture:
+    def redraw(self, *, fraction: float | None = None) -> Picture:
         """As `render`, but without ending the tick."""
-        return self.render(tick="keep")
+        return self.render(tick="keep", fraction=fraction)
+
+    def lens(self) -> Lens:
+        """Sends the scene's queued changes, and says where the cameras then are. It draws nothing."""
+        return Lens(self._native.lenses(), self._native.stacked)
+
+    def to_screen(
+        self, points: ArrayLike, z: ArrayLike = 0, *, camera: int | None = None
+    ) -> NDArray[np.float64]:
+        """Where world points are drawn: `Lens.to_screen` of `lens`."""
+        return self.lens().to_screen(points, z, camera=camera)
+
+    def to_world(
+        self, points: ArrayLike, z: ArrayLike = 0, *, camera: int | None = None
+    ) -> NDArray[np.float64]:
+        """The world points at height `z` that are drawn at these pixels: `Lens.to_world` of `lens`."""
+        return self.lens().to_world(points, z, camera=camera)
 
     def png(self) -> bytes:
         """Draws the view as a PNG file, without ending the tick. Several cameras make a grid."""
@@ -103,16 +125,14 @@ class View(Handle, Generic[Picture]):
         ids: bool | None = None,
         channels_first: bool | None = None,
         encoding: Encoding | None = None,
+        supersample: ArrayLike | None = None,
     ) -> None:
         """Queues a change of the settings given, which are those of `Scene.view`.
 
         `width` and `height` go together, and `layers_except=[]` shows all layers again. Only a view whose
         arrays have an axis for the cameras can change `cameras`.
         """
-        size = None if width is None and height is None else (width, height)
-        self._native.configure(
-            (size, format, background, layers, layers_except, cameras, ids, channels_first, encoding)
-        )
+        self._native.configure(locals())
 
     def free(self) -> None:
         """Frees the view now, and drops its queued changes."""
