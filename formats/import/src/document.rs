@@ -9,7 +9,7 @@ use std::fmt::Display;
 use multiplane_proto::{Document, Error, ErrorCode, File, RawImage, limits};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{PictureError, atlas, read_picture};
+use crate::{PictureError, atlas, read_picture, tiled};
 
 const FIELD: &str = "document";
 /// Errors quote their files, and have to fit in an outcome.
@@ -19,7 +19,7 @@ const MISSING_BYTES: usize = 1 << 20;
 /// The names, resolved, of the files that this one names itself. An image names none, and nor does a
 /// file that cannot be read: loading it says why.
 pub fn references(file: &File) -> Vec<String> {
-    let written = atlas::references(file).unwrap_or_default();
+    let written = atlas::references(file).or_else(|| tiled::references(file)).unwrap_or_default();
     let mut seen = HashSet::new();
     let names = written.iter().map(|reference| resolve(&file.name, reference));
     names.filter(|name| seen.insert(name.clone())).collect()

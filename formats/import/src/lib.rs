@@ -3,7 +3,9 @@
 mod atlas;
 mod document;
 mod picture;
+mod tiled;
 
 pub use atlas::read_atlas;
 pub use document::{fold, references, resolve};
 pub use picture::{PictureError, check_size, read_picture};
+pub use tiled::read_map;

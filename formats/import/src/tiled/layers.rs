@@ -1,0 +1,200 @@
+//! Layers as commands, from the bottom up.
+
+use std::collections::HashMap;
+
+use glam::DVec2;
+use multiplane_proto::command::Kind;
+use multiplane_proto::set_parallax::Source;
+use multiplane_proto::set_sheet::Image;
+use multiplane_proto::{
+    Error, MapLayer, MapLayerKind, MapShape, ParallaxImage, SetBatch, SetParallax, SetRows, SetSheet,
+    SetTilemap, Vec2,
+};
+
+use super::cells::CellReader;
+use super::element::Node;
+use super::grid::{Area, Grid, tip};
+use super::images::{Images, Key, for_tinting};
+use super::object::ObjectReader;
+use super::output::Output;
+use super::sprites::{Sprite, columns};
+use super::style::Style;
+
+fn vec2(vector: DVec2) -> Option<Vec2> {
+    Some(vector.to_array().into())
+}
+
+pub struct Layers<'a> {
+    pub grid: &'a Grid,
+    pub images: Images<'a>,
+    pub cells: CellReader<'a>,
+    pub objects: ObjectReader<'a>,
+    pub output: Output,
+    /// The scene's layer.
+    pub number: i32,
+    /// Of the whole map.
+    pub offset: DVec2,
+    /// The parallax origin on the plane, unless parallax is ignored.
+    pub center: Option<DVec2>,
+    /// The sheets of image layers, by image and whether it is for tinting.
+    pub backdrops: HashMap<(Key<'a>, bool), u32>,
+    pub reach: Reach,
+}
+
+/// How far the layers reach, without the map's offset.
+#[derive(Default)]
+pub struct Reach {
+    pub blocks: Option<Area>,
+    pub filled: Option<Area>,
+    pub offsets: Option<Area>,
+}
+
+impl<'a> Layers<'a> {
+    /// Adds what a map or a group holds.
+    pub fn add(&mut self, parent: Node<'a>, outer: &Style) -> Result<(), Error> {
+        for node in parent.children() {
+            let kind = match node.name() {
+                "layer" => MapLayerKind::Tiles,
+                "objectgroup" => MapLayerKind::Objects,
+                "imagelayer" => MapLayerKind::Image,
+                "group" => MapLayerKind::Group,
+                "properties" | "tileset" | "editorsettings" => continue,
+                _ => return Err(node.bad("this is not a kind of layer that can be drawn")),
+            };
+            let style = outer.within(node)?;
+            self.output.report.charge(node, 4 + style.path.len())?;
+            let mut layer = MapLayer {
+                id: node.integer("id", 0..=u32::MAX)?.unwrap_or(0),
+                name: node.string("name"),
+                path: style.path.clone(),
+                kind: kind.into(),
+                class_name: node.string("class"),
+                visible: style.visible,
+                properties: self.output.report.properties(node.all("properties"))?,
+                ..MapLayer::default()
+            };
+            match kind {
+                MapLayerKind::Tiles => self.tiles(node, &style, &mut layer)?,
+                MapLayerKind::Objects => self.objects(node, &style, &mut layer)?,
+                MapLayerKind::Image => self.image(node, &style, &mut layer)?,
+                _ => {}
+            }
+            self.output.info.layers.push(layer);
+            if kind == MapLayerKind::Group {
+                self.add(node, &style)?;
+            } else {
+                Area::sized(style.offset, DVec2::ZERO).add_to(&mut self.reach.offsets);
+            }
+        }
+        Ok(())
+    }
+
+    fn tiles(&mut self, node: Node, style: &Style, layer: &mut MapLayer) -> Result<(), Error> {
+        let sheet = self.output.tile_sheet(node, style.is_tinted())?;
+        let id = self.output.id(node, |info| &mut info.tilemaps)?;
+        let cells = self.cells.read(node, id)?;
+        let origin = self.offset + style.offset + self.grid.tilemap_origin();
+        self.output.commands.push(Kind::SetTilemap(Box::new(SetTilemap {
+            id,
+            sheet: Some(sheet),
+            layer: Some(self.number),
+            layout: Some(self.grid.layout),
+            origin: vec2(tip(origin + cells.rounding(self.grid))),
+            blend: style.blend.into(),
+            tint: Some(style.tint(1.0)),
+            visible: Some(style.visible),
+            plane: Some(true),
+            ..SetTilemap::default()
+        })));
+        self.output.commands.extend(cells.bands.into_iter().map(|band| Kind::SetTiles(band.into())));
+        if let (Some(blocks), Some(filled)) = (cells.blocks, cells.filled) {
+            blocks.add_to(&mut self.reach.blocks);
+            if style.visible {
+                filled.moved(style.offset).add_to(&mut self.reach.filled);
+            }
+        }
+        (layer.sheet, layer.tilemap) = (Some(sheet), Some(id));
+        layer.parallax = self.slide(node, style, Source::Tilemap(id))?;
+        Ok(())
+    }
+
+    fn objects(&mut self, group: Node<'a>, style: &Style, layer: &mut MapLayer) -> Result<(), Error> {
+        let (origin, place) = (self.offset + style.offset, self.output.info.layers.len() as u32);
+        let mut sprites = Vec::new();
+        for node in group.all("object") {
+            let object = self.objects.read(node)?;
+            if object.shape() == MapShape::Text && style.visible && !object.hidden {
+                return Err(node.bad("text objects cannot be drawn: hide it or its layer"));
+            }
+            if self.output.report.data {
+                let described = object.describe(node, place, origin, self.grid, &mut self.output.report)?;
+                self.output.info.objects.push(described);
+            }
+            sprites.extend(Sprite::of(&object, origin, self.grid));
+        }
+        if group.choice("draworder", &[("topdown", true), ("index", false)])? != Some(false) {
+            sprites.sort_by(|a, b| (a.y + 0.0).total_cmp(&(b.y + 0.0)));
+        }
+        if sprites.is_empty() {
+            return Ok(());
+        }
+        let sheet = self.output.tile_sheet(group, style.is_tinted())?;
+        let id = self.output.id(group, |info| &mut info.batches)?;
+        let batch = SetBatch {
+            id,
+            sheet: Some(sheet),
+            layer: Some(self.number),
+            blend: style.blend.into(),
+            origin: vec2(origin),
+            visible: Some(style.visible),
+            plane: Some(true),
+            ..SetBatch::default()
+        };
+        let columns = Some(columns(&sprites, |opacity| style.tint(opacity)).into());
+        let rows = SetRows { batch: id, count: Some(sprites.len() as u32), columns };
+        self.output.commands.extend([Kind::SetBatch(batch), Kind::SetRows(rows)]);
+        (layer.sheet, layer.batch) = (Some(sheet), Some(id));
+        layer.parallax = self.slide(group, style, Source::Batch(id))?;
+        Ok(())
+    }
+
+    fn image(&mut self, node: Node, style: &Style, layer: &mut MapLayer) -> Result<(), Error> {
+        let Some((image, key)) = self.images.read(node)? else { return Ok(()) };
+        let key = key.map(|key| (key, style.is_tinted()));
+        let sheet = match key.and_then(|key| self.backdrops.get(&key)) {
+            Some(&sheet) => sheet,
+            None => {
+                let image = style.is_tinted().then(|| for_tinting(&image)).flatten().unwrap_or(image);
+                self.output.sheet(node, SetSheet { image: Some(Image::Raw(image)), ..SetSheet::default() })?
+            }
+        };
+        self.backdrops.extend(key.map(|key| (key, sheet)));
+        let parallax = SetParallax {
+            source: Some(Source::Image(ParallaxImage { sheet, ..ParallaxImage::default() })),
+            offset: vec2(tip(self.offset + style.offset + self.grid.screen_origin())),
+            repeat_x: node.flag("repeatx")?.unwrap_or(false),
+            repeat_y: node.flag("repeaty")?.unwrap_or(false),
+            blend: style.blend.into(),
+            tint: Some(style.tint(1.0)),
+            enabled: Some(style.visible),
+            ..SetParallax::default()
+        };
+        (layer.sheet, layer.parallax) = (Some(sheet), Some(self.parallax(node, style, parallax)?));
+        Ok(())
+    }
+
+    /// Gives a tilemap or a batch its parallax, if it has any.
+    fn slide(&mut self, node: Node, style: &Style, source: Source) -> Result<Option<u32>, Error> {
+        let parallax = SetParallax { source: Some(source), ..SetParallax::default() };
+        let moves = self.center.is_some() && style.parallax != DVec2::ONE;
+        moves.then(|| self.parallax(node, style, parallax)).transpose()
+    }
+
+    fn parallax(&mut self, node: Node, style: &Style, rest: SetParallax) -> Result<u32, Error> {
+        let id = self.output.id(node, |info| &mut info.parallaxes)?;
+        let (factor, center) = (self.center.and(vec2(1.0 - style.parallax)), self.center.and_then(vec2));
+        let parallax = SetParallax { id, layer: Some(self.number), factor, center, plane: true, ..rest };
+        self.output.commands.push(Kind::SetParallax(parallax.into()));
+        Ok(id)
+    }
+}

@@ -1,0 +1,283 @@
+//! Tilesets, which all become frames and clips of one sheet.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, UVec2};
+use multiplane_proto::limits::{SHEET_FRAMES, SHEET_SIDE};
+use multiplane_proto::{Clip, Error, MapTile, MapTileset, Orientation, Play, RawImage, SheetFrame, Trim};
+
+use super::element::Node;
+use super::grid::Grid;
+use super::images::{Images, Key};
+use super::properties::Report;
+
+#[derive(Default)]
+pub struct Sheet<'a> {
+    pub pages: Vec<RawImage>,
+    pub frames: Vec<SheetFrame>,
+    pub clips: Vec<Clip>,
+    places: HashMap<Key<'a>, u32>,
+    clip_frames: u64,
+}
+
+impl<'a> Sheet<'a> {
+    /// Adds the image of a tileset or a tile, if it has one, and returns a frame that covers it.
+    fn page(&mut self, owner: Node, images: &mut Images<'a>) -> Result<Option<SheetFrame>, Error> {
+        let Some((image, key)) = images.read(owner)? else { return Ok(None) };
+        let (width, height, next) = (image.width, image.height, self.pages.len() as u32);
+        let page = key.map_or(next, |key| *self.places.entry(key).or_insert(next));
+        if page == next {
+            self.pages.push(image);
+        }
+        Ok(Some(SheetFrame { width, height, page, ..SheetFrame::default() }))
+    }
+
+    fn reserve(&self, node: Node, more: u64) -> Result<(), Error> {
+        node.check_limit("tiles in the map's tilesets", self.frames.len() as u64 + more, SHEET_FRAMES)
+    }
+
+    fn add(&mut self, node: Node, frame: SheetFrame) -> Result<u32, Error> {
+        self.reserve(node, 1)?;
+        self.frames.push(frame);
+        Ok(self.frames.len() as u32 - 1)
+    }
+}
+
+/// A frame that draws nothing.
+pub fn blank() -> SheetFrame {
+    SheetFrame { trim: Some(Trim { width: 1, height: 1, ..Trim::default() }), ..SheetFrame::default() }
+}
+
+#[derive(Clone, Default)]
+pub struct Tile<'a> {
+    /// Its part of a page, unless it has no image.
+    pub cut: Option<SheetFrame>,
+    pub class: Option<&'a str>,
+    pub properties: Option<Node<'a>>,
+    animation: Option<Node<'a>>,
+    pub frame: u32,
+    /// The frame for cells that swap its x and y.
+    pub swapped: u32,
+    pub clip: Option<u32>,
+}
+
+pub fn size(cut: &SheetFrame) -> DVec2 {
+    UVec2::new(cut.width, cut.height).as_dvec2()
+}
+
+pub struct Tileset<'a> {
+    pub node: Node<'a>,
+    /// By id.
+    pub tiles: Vec<Tile<'a>>,
+    pub offset: DVec2,
+    /// The longest side of a tile.
+    pub longest: f64,
+    /// Where an object's position is in its tile, as a fraction from the top left.
+    pub alignment: DVec2,
+    /// The size that its tiles have in cells, if not their own.
+    in_cells: Option<DVec2>,
+    keeps_aspect: bool,
+    first_frame: u32,
+}
+
+const ALIGNMENTS: [(&str, Option<[f64; 2]>); 10] = [
+    ("unspecified", None),
+    ("topleft", Some([0.0, 0.0])),
+    ("top", Some([0.5, 0.0])),
+    ("topright", Some([1.0, 0.0])),
+    ("left", Some([0.0, 0.5])),
+    ("center", Some([0.5, 0.5])),
+    ("right", Some([1.0, 0.5])),
+    ("bottomleft", Some([0.0, 1.0])),
+    ("bottom", Some([0.5, 1.0])),
+    ("bottomright", Some([1.0, 1.0])),
+];
+
+impl<'a> Tileset<'a> {
+    pub fn read(
+        node: Node<'a>,
+        grid: &Grid,
+        sheet: &mut Sheet<'a>,
+        images: &mut Images<'a>,
+    ) -> Result<Tileset<'a>, Error> {
+        let tiles = read_tiles(node, sheet, images)?;
+        let usual = [if grid.is(Orientation::Isometric) { 0.5 } else { 0.0 }, 1.0];
+        let sides = tiles.iter().filter_map(|tile| Some(size(tile.cut.as_ref()?).max_element()));
+        let mut tileset = Tileset {
+            node,
+            offset: node
+                .child("tileoffset")
+                .map_or(Ok(DVec2::ZERO), |offset| offset.pair(["x", "y"], 0.0))?,
+            longest: sides.fold(node.pair(["tilewidth", "tileheight"], 0.0)?.max_element(), f64::max),
+            alignment: node.choice("objectalignment", &ALIGNMENTS)?.flatten().unwrap_or(usual).into(),
+            in_cells: node.choice("tilerendersize", &[("tile", None), ("grid", Some(grid.tile))])?.flatten(),
+            keeps_aspect: node.choice("fillmode", &[("stretch", false), ("preserve-aspect-fit", true)])?
+                == Some(true),
+            first_frame: sheet.frames.len() as u32,
+            tiles,
+        };
+        tileset.add_frames(sheet)?;
+        Ok(tileset)
+    }
+
+    /// The scale at which an image fills a box.
+    pub fn scale(&self, image: DVec2, target: DVec2) -> DVec2 {
+        let scale = target / image;
+        if self.keeps_aspect { DVec2::splat(scale.min_element()) } else { scale }
+    }
+
+    /// The box that a tile fills in a cell.
+    pub fn target(&self, cut: &SheetFrame) -> DVec2 {
+        self.in_cells.unwrap_or(size(cut))
+    }
+
+    /// A frame that shows `cut` in the middle of a box.
+    fn frame(&self, cut: &SheetFrame, target: DVec2, swapped: bool) -> SheetFrame {
+        let scale = self.scale(size(cut), target);
+        let spare = (target - size(cut) * scale) / 2.0;
+        let centring = if swapped { DVec2::new(spare.y, -spare.x) } else { DVec2::new(spare.x, -spare.y) };
+        let unless = |usual: DVec2, value: DVec2| (value != usual).then(|| value.to_array().into());
+        let tile_offset = unless(DVec2::ZERO, self.offset * scale + centring);
+        SheetFrame { scale: unless(DVec2::ONE, scale), tile_offset, ..cut.clone() }
+    }
+
+    fn add_frames(&mut self, sheet: &mut Sheet) -> Result<(), Error> {
+        for id in 0..self.tiles.len() {
+            let frame = self.tiles[id]
+                .cut
+                .as_ref()
+                .map_or_else(blank, |cut| self.frame(cut, self.target(cut), false));
+            self.tiles[id].frame = sheet.add(self.node, frame)?;
+        }
+        for id in 0..self.tiles.len() {
+            let tile = &self.tiles[id];
+            let Some(cut) = &tile.cut else { continue };
+            let swapped = self.variant(tile, self.frame(cut, self.target(cut), true), sheet)?;
+            if swapped != tile.frame {
+                self.animate(tile, swapped, sheet)?;
+            }
+            let clip = self.animate(tile, tile.frame, sheet)?;
+            (self.tiles[id].swapped, self.tiles[id].clip) = (swapped, clip);
+        }
+        Ok(())
+    }
+
+    /// The tile's own frame if it is the one wanted, and otherwise a new one.
+    fn variant(&self, tile: &Tile, wanted: SheetFrame, sheet: &mut Sheet) -> Result<u32, Error> {
+        if sheet.frames[tile.frame as usize] == wanted {
+            Ok(tile.frame)
+        } else {
+            sheet.add(self.node, wanted)
+        }
+    }
+
+    /// Adds the clip for one of a tile's frames, if it is animated.
+    fn animate(&self, tile: &Tile, frame: u32, sheet: &mut Sheet) -> Result<Option<u32>, Error> {
+        let (Some(animation), Some(own)) = (tile.animation, &tile.cut) else { return Ok(None) };
+        let mut clip = Clip { tile: Some(frame), ..Clip::default() };
+        for step in animation.all("frame") {
+            let id = step.required("tileid", 0..=u32::MAX)?;
+            let (shown, cut) =
+                self.tile(id).ok_or_else(|| step.bad(format!("the tileset has no tile {id}")))?;
+            // Each step is stretched to the size of the animated tile.
+            clip.frames.push(self.variant(
+                shown,
+                self.frame(cut, self.target(own), frame != tile.frame),
+                sheet,
+            )?);
+            let duration = step.integer("duration", 0..=u32::MAX)?.unwrap_or(0);
+            clip.durations.push(f64::from(duration.max(1)));
+            // Tiled stays on a step that has no duration.
+            if duration == 0 {
+                clip.set_play(Play::Once);
+                break;
+            }
+        }
+        if clip.frames.is_empty() {
+            return Ok(None);
+        }
+        sheet.clip_frames += clip.frames.len() as u64;
+        animation.check_limit("frames in the map's animations", sheet.clip_frames, SHEET_FRAMES)?;
+        sheet.clips.push(clip);
+        Ok(Some(sheet.clips.len() as u32 - 1))
+    }
+
+    /// The tile with this id, if it has an image.
+    pub fn tile(&self, id: u32) -> Option<(&Tile<'a>, &SheetFrame)> {
+        let tile = self.tiles.get(id as usize)?;
+        Some((tile, tile.cut.as_ref()?))
+    }
+
+    pub fn describe(&self, first_gid: u32, sheet: u32, report: &mut Report) -> Result<MapTileset, Error> {
+        let (node, mut tiles) = (self.node, Vec::new());
+        for (tile, id) in self.tiles.iter().zip(0..) {
+            if report.data && (tile.class.is_some() || tile.properties.is_some()) {
+                let (class_name, properties) =
+                    (tile.class.unwrap_or_default().to_owned(), report.properties(tile.properties)?);
+                tiles.push(MapTile { id, frame: tile.frame, class_name, properties });
+            }
+        }
+        Ok(MapTileset {
+            name: node.string("name"),
+            class_name: node.string("class"),
+            first_gid,
+            sheet,
+            first_frame: self.first_frame,
+            frames: self.tiles.len() as u32,
+            properties: report.properties(node.all("properties"))?,
+            tiles,
+        })
+    }
+}
+
+fn read_tiles<'a>(
+    node: Node<'a>,
+    sheet: &mut Sheet<'a>,
+    images: &mut Images<'a>,
+) -> Result<Vec<Tile<'a>>, Error> {
+    let texels = 0..=SHEET_SIDE as u32;
+    let mut tiles = Vec::new();
+    let page = sheet.page(node, images)?;
+    if let Some(page) = &page {
+        let side = |key| node.required(key, 1..=SHEET_SIDE as u32);
+        let (width, height) = (side("tilewidth")?, side("tileheight")?);
+        let margin = node.integer("margin", texels.clone())?.unwrap_or(0);
+        let spacing = node.integer("spacing", texels.clone())?.unwrap_or(0);
+        // Tiled goes by the image, not by the columns and the count that the file states.
+        let starts = |whole: u32, side: u32| {
+            (margin..(whole + 1).saturating_sub(side)).step_by((side + spacing) as usize)
+        };
+        let (columns, rows) = (starts(page.width, width), starts(page.height, height));
+        sheet.reserve(node, (columns.len() * rows.len()) as u64)?;
+        let cuts = rows
+            .flat_map(|y| columns.clone().map(move |x| SheetFrame { x, y, width, height, ..page.clone() }));
+        tiles.extend(cuts.map(|cut| Tile { cut: Some(cut), ..Tile::default() }));
+    }
+    for node in node.all("tile") {
+        let id = node.required("id", 0..=u32::MAX)? as usize;
+        if id >= tiles.len() {
+            // Its image has shrunk since, and no cell may use it.
+            if page.is_some() {
+                continue;
+            }
+            sheet.reserve(node, id as u64 + 1)?;
+            tiles.resize_with(id + 1, Tile::default);
+        }
+        let tile = &mut tiles[id];
+        tile.class = node.get("class").or(node.get("type")).or(tile.class);
+        tile.properties = node.child("properties").or(tile.properties);
+        tile.animation = node.child("animation").or(tile.animation);
+        if page.is_none()
+            && let Some(whole) = sheet.page(node, images)?
+        {
+            let part = |key, whole: u32| node.integer(key, 0..=whole - 1).map(Option::unwrap_or_default);
+            let (x, y) = (part("x", whole.width)?, part("y", whole.height)?);
+            let side = |key, rest| {
+                Ok::<_, Error>(node.integer(key, 0..=rest)?.filter(|&side| side > 0).unwrap_or(rest))
+            };
+            let (width, height) = (side("width", whole.width - x)?, side("height", whole.height - y)?);
+            tile.cut = Some(SheetFrame { x, y, width, height, ..whole });
+        }
+    }
+    Ok(tiles)
+}
