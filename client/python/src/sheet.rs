@@ -55,7 +55,7 @@ pub struct Source<'py> {
     spacing: Bound<'py, PyAny>,
     frames: Vec<(String, Keywords<'py>)>,
     clips: Vec<(String, Vec<Bound<'py, PyAny>>, Keywords<'py>)>,
-    pivot: Bound<'py, PyAny>,
+    pivot: Option<Bound<'py, PyAny>>,
     filter: Bound<'py, PyAny>,
 }
 
@@ -100,8 +100,11 @@ impl Source<'_> {
             (.., Ok(file)) => SheetOptions::encoded(file.as_bytes().to_vec()),
             _ => raw(&self.image).map(|raw| SheetOptions::rgba(raw.width, raw.height, raw.rgba))?,
         };
-        let [x, y] = point("pivot", &self.pivot)?;
-        let mut options = image.pivot(x, y).filter(names::FILTER.read(&self.filter)?);
+        let mut options = image.filter(names::FILTER.read(&self.filter)?);
+        if let Some(pivot) = &self.pivot {
+            let [x, y] = point("pivot", pivot)?;
+            options = options.pivot(x, y);
+        }
         let margin = Argument::whole("margin").one(&self.margin)?;
         let spacing = Argument::whole("spacing").one(&self.spacing)?;
         const CELL: Argument = Argument::new("cell", "a size (width, height), of shape (2,)");

@@ -88,6 +88,11 @@ impl Connection {
         _ = self.with_state(|state| state.unsent.entry(scene).or_default().push(object, change));
     }
 
+    /// As `queue`, for a change that could be to any object.
+    pub fn queue_unmerged(&self, scene: u32, change: Kind) {
+        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push_unmerged(scene, change));
+    }
+
     /// Sends commands in a transaction of their own, which no queued change can spoil.
     pub fn alone(
         self: &Arc<Self>,

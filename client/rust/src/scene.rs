@@ -159,6 +159,12 @@ impl Scene {
         self.queue(self.id, Kind::SetScene(options.0));
     }
 
+    /// Queues any command of the protocol, as it is. The caller must keep its ids apart from those of
+    /// handles, which count up from 1.
+    pub fn command(&self, command: Kind) {
+        self.connection.queue_unmerged(self.id, command);
+    }
+
     /// Queues a new start for some worlds: the next frame leaves their clocks at 0. With `clear`,
     /// their rows are also removed from every batch.
     pub fn reset(&self, worlds: &[u32], clear: bool) {

@@ -42,3 +42,24 @@ fn items(command: &Kind) -> usize {
         Kind::SetParallax(_) | Kind::ChangeParallax(_) | Kind::FreeParallax(_) => 0,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use multiplane_proto::{Clip, SetSheet, StreamRequest, decode, limits};
+    use prost::Message;
+
+    use super::*;
+
+    #[test]
+    fn clips_are_counted_as_the_daemon_counts_them() {
+        for over in [0, 1] {
+            let frames = vec![0; limits::MESSAGE_ITEMS as usize - 12 + over];
+            let clips = vec![Clip { frames, durations: vec![100.0; 10], ..Clip::default() }];
+            let commands = vec![Kind::SetSheet(SetSheet { clips, ..SetSheet::default() }.into()).into()];
+            let frame = Frame { commands, ..Frame::default() };
+            assert_eq!(check_size(&frame, &limits::ALL).is_ok(), over == 0);
+            let request = StreamRequest { frame: Some(frame) }.encode_to_vec();
+            assert_eq!(decode::<StreamRequest>(request.into()).is_ok(), over == 0);
+        }
+    }
+}

@@ -24,12 +24,18 @@ impl Unsent {
     pub fn push(&mut self, object: u32, mut change: Kind) {
         if let Kind::ResetWorlds(_) = change {
             // It can remove rows from any batch.
-            self.last.clear();
+            return self.push_unmerged(object, change);
         }
         if !self.last.get(&object).is_some_and(|&at| absorb(&mut self.changes[at].1, &mut change)) {
             self.last.insert(object, self.changes.len());
             self.changes.push((object, change));
         }
+    }
+
+    /// No later change is merged into this one, or into any before it.
+    pub fn push_unmerged(&mut self, object: u32, change: Kind) {
+        self.changes.push((object, change));
+        self.last.clear();
     }
 
     /// Puts changes back ahead of those that were queued since.
@@ -148,4 +154,49 @@ fn absorb_rows(earlier: &mut SetRows, later: &mut SetRows) -> bool {
 
 fn overwrite(earlier: &mut Option<Column>, later: &mut Option<Column>) {
     *earlier = later.take().or(earlier.take());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rows;
+
+    fn queued(changes: impl IntoIterator<Item = Rows>) -> Vec<Command> {
+        let mut unsent = Unsent::default();
+        changes.into_iter().for_each(|rows| unsent.push(1, Kind::SetRows(rows.into())));
+        unsent.into_commands()
+    }
+
+    #[test]
+    fn rows_merge_while_their_ids_and_clips_stay_the_same() {
+        let step = |x: u8| Rows::new().xy(&[[x.into(), 0.0]; 2]).id(&[1, 2]).clip(&[0, 1]);
+        assert_eq!(queued((0..9).map(step)), queued([step(8)]));
+    }
+
+    #[test]
+    fn what_outlasts_a_later_change_is_kept_and_nothing_else() {
+        let lasting: [fn(u32) -> Rows; 3] = [
+            |step| Rows::new().clip(&[step as i32]),
+            |step| Rows::new().id(&[step]),
+            |step| Rows::new().teleport(&[step == 0]),
+        ];
+        for rows in lasting {
+            let expected = [queued([rows(0)]), queued([rows(1).z(&[2.0])])].concat();
+            assert_eq!(queued([rows(0).z(&[1.0]), rows(1).z(&[2.0])]), expected);
+        }
+        assert_eq!(queued([Rows::new().clip(&[0, 1]), Rows::new().id(&[2, 1])]).len(), 2);
+    }
+
+    #[test]
+    fn withdrawn_changes_go_back_to_their_places() {
+        let mut unsent = Unsent::default();
+        for (object, count) in [(1, 0), (2, 1), (3, 2), (2, 3), (1, 4)] {
+            unsent.push(object, Kind::SetRows(Rows::new().count(count).into()));
+        }
+        let before = unsent.clone().into_commands();
+        let withdrawn = unsent.withdraw(2..=2);
+        assert_eq!(unsent.changes.len(), 3);
+        unsent.reinstate(withdrawn);
+        assert_eq!(unsent.into_commands(), before);
+    }
 }

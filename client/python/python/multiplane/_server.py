@@ -88,7 +88,7 @@ class Server(Handle):
         margin: int = 0,
         spacing: int = 0,
         frames: Frames | None = None,
-        pivot: ArrayLike = (0.5, 0.5),
+        pivot: ArrayLike | None = None,
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
         clips: Mapping[str, Clip] | None = None,
@@ -104,7 +104,8 @@ class Server(Handle):
             spacing: Texels between the grid's cells.
             frames: In place of a grid, rectangles (x, y, width, height), numbered in order: a mapping
                 from names, or a list. A `Packed` can stand for a rectangle.
-            pivot: The point that sprites are placed and turned by, as a fraction of the frame.
+            pivot: The point that sprites are placed and turned by, as a fraction of the frame. The default
+                is the centre, or what the JSON says.
             pivots: Pivots of their own for some of the named frames.
             filter: "nearest" or "linear".
             clips: Animations by name, numbered in order.
