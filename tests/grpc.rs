@@ -132,7 +132,20 @@ async fn sessions_see_only_their_own_things() {
     assert_eq!(listing.views[0].camera.unwrap().center, Some([2.0, 2.0].into()));
 
     let listing = theirs.ask(Frame { list: true, ..frame([]) }).await.0.listing.unwrap();
-    assert_eq!(listing, Listing { scenes: vec![0], worlds: 1, ..Listing::default() });
+    assert_eq!(
+        listing,
+        Listing {
+            scenes: vec![0],
+            scene: Some(SetScene {
+                y_up: Some(false),
+                worlds: Some(1),
+                tick_rate: Some(60.0),
+                isometric: None,
+                interpolate: Some(false)
+            }),
+            ..Listing::default()
+        }
+    );
     assert_eq!(theirs.ask(drawn([])).await.0.error.unwrap().code(), ErrorCode::UnknownId);
 }
 

@@ -106,5 +106,5 @@ fn the_bytes_are_the_same_on_every_machine() {
     seeds(20).for_each(|(seed, rows)| {
         hash.update(&composite(&prepare(seed, rows, true), SimdLevel::best(), true))
     });
-    assert_eq!(format!("{:016x}", hash.digest()), "a20921d8de6cfff7");
+    assert_eq!(format!("{:016x}", hash.digest()), "b2c12271fc0cbc85");
 }

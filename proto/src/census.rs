@@ -43,6 +43,8 @@ struct Field {
     repeated: bool,
     /// Whether it holds numbers, of which many can share one length.
     packed: bool,
+    /// The bytes in each of those, unless they are varints.
+    width: Option<usize>,
     message: Option<usize>,
 }
 
@@ -64,6 +66,11 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
             fields[number] = Field {
                 repeated: field.label() == Label::Repeated,
                 packed: !matches!(field.r#type(), Type::Message | Type::String | Type::Bytes),
+                width: match field.r#type() {
+                    Type::Double | Type::Fixed64 | Type::Sfixed64 => Some(8),
+                    Type::Float | Type::Fixed32 | Type::Sfixed32 => Some(4),
+                    _ => None,
+                },
                 message: field.type_name().rsplit('.').next().and_then(|name| by_name.get(name)).copied(),
             };
         }
@@ -86,8 +93,9 @@ fn count(message: usize, mut bytes: &[u8], items: &mut u64) -> Result<(), Decode
         }
         if field.repeated && field.packed && delimited {
             // Each varint ends in a byte below 128.
-            *items +=
-                value.iter().filter(|&&byte| byte < 128).take(MESSAGE_ITEMS as usize + 1).count() as u64;
+            let varints =
+                || value.iter().filter(|&&byte| byte < 128).take(MESSAGE_ITEMS as usize + 1).count();
+            *items += field.width.map_or_else(varints, |width| value.len() / width) as u64;
         } else if field.repeated {
             *items += 1;
         }
@@ -104,7 +112,7 @@ fn count(message: usize, mut bytes: &[u8], items: &mut u64) -> Result<(), Decode
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Command, Frame, SetSheet, SheetFrame, StreamRequest, command::Kind};
+    use crate::{Clip, Command, Frame, SetSheet, SheetFrame, StreamRequest, command::Kind};
 
     fn items(frame: Frame) -> Result<u64, DecodeError> {
         count_items::<StreamRequest>(&StreamRequest { frame: Some(frame) }.encode_to_vec())
@@ -118,6 +126,15 @@ mod tests {
             items(Frame { commands, render: vec![1, 300, 70_000], ..Default::default() }).unwrap(),
             10
         );
+    }
+
+    #[test]
+    fn doubles_count_one_each_whatever_their_bytes() {
+        let clip =
+            Clip { durations: vec![0.0, f64::from_bits(0x8888_8888_8888_8888), 1.5], ..Default::default() };
+        let commands =
+            vec![Kind::SetSheet(SetSheet { clips: vec![clip], ..Default::default() }.into()).into()];
+        assert_eq!(items(Frame { commands, ..Default::default() }).unwrap(), 5);
     }
 
     #[test]

@@ -7,7 +7,13 @@ use crate::{Error, ErrorCode};
 
 impl Error {
     pub fn new(code: ErrorCode, field: &str, rule: impl Into<String>) -> Error {
-        Error { code: code.into(), field: field.to_owned(), row: None, rule: rule.into(), missing: Vec::new() }
+        Error {
+            code: code.into(),
+            field: field.to_owned(),
+            row: None,
+            rule: rule.into(),
+            missing: Vec::new(),
+        }
     }
 
     pub fn missing(field: &str) -> Error {

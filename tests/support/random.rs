@@ -62,6 +62,7 @@ fn view(rng: &mut Rng, id: u32) -> [Kind; 2] {
         zoom: Some(pick(rng, &[1.0, 1.0, 1.0, 2.0, 0.37, 1.3])),
         rotation: Some(pick(rng, &[0.0, 0.0, 0.0, 0.6])),
         snap: Some(rng.u8(..4) == 0),
+        zoom_y: None,
     };
     [Kind::SetView(view), Kind::SetCamera(SetCamera { view: id, camera: Some(camera) })]
 }
@@ -131,10 +132,12 @@ pub fn with_ids(seed: u64, mut commands: Vec<Kind>) -> Vec<Kind> {
 
 pub fn scene(seed: u64, most_rows: usize) -> Vec<Kind> {
     let rng = &mut Rng::with_seed(seed);
-    let mut commands = vec![Kind::SetScene(SetScene { y_up: Some(rng.u8(..5) == 0), worlds: None })];
+    let mut commands = vec![Kind::SetScene(SetScene { y_up: Some(rng.u8(..5) == 0), ..SetScene::default() })];
     commands.extend((0..SHEETS).map(|id| sheet(rng, id)));
     commands.extend(VIEWS.into_iter().flat_map(|id| view(rng, id)));
-    commands.extend((-1..=1).map(|layer| Kind::SetLayer(SetLayer { layer, sort: rng.i32(1..=3) })));
+    commands.extend(
+        (-1..=1).map(|layer| Kind::SetLayer(SetLayer { layer, sort: rng.i32(1..=3), ..SetLayer::default() })),
+    );
     commands.extend((0..5).flat_map(|id| batch(rng, id, most_rows)));
     commands
 }

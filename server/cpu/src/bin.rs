@@ -137,17 +137,36 @@ impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     fn survey(&self, entry: Entry, hidden: &mut Hidden, hide: bool, patches: &mut [Patch]) -> usize {
         let patches = patches.first_chunk_mut().expect("there is room for two quads past the limit");
-        self.simd.vectorize(
-            #[inline(always)]
-            || self.mapped(entry).survey(hidden, hide, patches),
-        )
+        if self.repeats(entry) {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.mapped(entry).survey::<true>(hidden, hide, patches),
+            )
+        } else {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.mapped(entry).survey::<false>(hidden, hide, patches),
+            )
+        }
     }
 
     #[inline(always)]
     fn draw(&self, entry: Entry, canvas: &mut Canvas, patches: &[Patch]) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || self.mapped(entry).draw(canvas, patches),
-        );
+        if self.repeats(entry) {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.mapped(entry).draw::<true>(canvas, patches),
+            );
+        } else {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.mapped(entry).draw::<false>(canvas, patches),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn repeats(&self, entry: Entry) -> bool {
+        self.list.shape(entry).repeats() != [false; 2]
     }
 }

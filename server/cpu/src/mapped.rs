@@ -147,15 +147,38 @@ impl<'a, S: Simd> Mapped<'a, S> {
         Mapped { simd, quad, shape, texture, overlap, u, v, most, shortcuts }
     }
 
+    /// From u and v to places among the texels. Without `REPEATS`, neither may repeat.
     #[inline(always)]
-    fn clamp(&self, u: i32x16<S>, v: i32x16<S>) -> (u32x16<S>, u32x16<S>) {
-        (u.max(0).min(self.most[0]).bitcast(), v.max(0).min(self.most[1]).bitcast())
+    fn locate<const REPEATS: bool>(&self, u: i32x16<S>, v: i32x16<S>) -> (u32x16<S>, u32x16<S>) {
+        (self.along::<REPEATS>(0, u), self.along::<REPEATS>(1, v))
+    }
+
+    #[inline(always)]
+    fn along<const REPEATS: bool>(&self, axis: usize, value: i32x16<S>) -> u32x16<S> {
+        if !(REPEATS && self.shape.repeats()[axis]) {
+            return value.max(0).min(self.most[axis]).bitcast();
+        }
+        let (fraction, shift): (u32x16<S>, _) = (value.bitcast(), self.shape.shift());
+        let texels = u32::from(self.shape.last[axis]) + 1;
+        (fraction >> (32 - shift)) * texels + (((fraction & (u32::MAX >> shift)) * texels) >> (32 - shift))
+    }
+
+    /// The column or row after one, which for the last of a texture that repeats is the first.
+    #[inline(always)]
+    fn after(&self, axis: usize, at: u32x16<S>) -> u32x16<S> {
+        let last = if self.shape.repeats()[axis] { self.shape.last[axis].into() } else { u32::MAX };
+        at.simd_eq(last).select(u32x16::splat(self.simd, 0), at + 1)
     }
 
     /// Lists the pixels that the quad covers and `hidden` does not, and returns how many patches
     /// that took. With `hide`, it adds the pixels where the quad is opaque to `hidden`.
     #[inline(always)]
-    pub fn survey(&self, hidden: &mut Hidden, hide: bool, patches: &mut [Patch; BLOCKS * BLOCKS]) -> usize {
+    pub fn survey<const REPEATS: bool>(
+        &self,
+        hidden: &mut Hidden,
+        hide: bool,
+        patches: &mut [Patch; BLOCKS * BLOCKS],
+    ) -> usize {
         let Mapped { simd, shape, overlap: Overlap { bounds: [left, top, right, bottom], offset }, .. } =
             *self;
         let [e0, e1, e2, e3] = shape.edges;
@@ -188,7 +211,7 @@ impl<'a, S: Simd> Mapped<'a, S> {
                 let in_bounds = in_rows
                     & if column == left / 4 { first_pixels } else { u16::MAX }
                     & if column == (right - 1) / 4 { last_pixels } else { u16::MAX };
-                let (x, y) = self.clamp(u, v);
+                let (x, y) = self.locate::<REPEATS>(u, v);
                 let cell = look_up(outline, y >> cell_shift) >> (x >> cell_shift);
                 let transparent: i32x16<S> = (cell << 15).bitcast();
                 let before = &mut hidden.pixels[row][column % BLOCKS];
@@ -207,23 +230,26 @@ impl<'a, S: Simd> Mapped<'a, S> {
     }
 
     #[inline(always)]
-    pub fn draw(&self, canvas: &mut Canvas, patches: &[Patch]) {
+    pub fn draw<const REPEATS: bool>(&self, canvas: &mut Canvas, patches: &[Patch]) {
         match self.quad.paint() {
-            Paint::Linear => self.draw_as::<true>(canvas, patches),
-            _ => self.draw_as::<false>(canvas, patches),
+            Paint::Linear => self.draw_as::<true, REPEATS>(canvas, patches),
+            _ => self.draw_as::<false, REPEATS>(canvas, patches),
         }
     }
 
     #[inline(always)]
-    fn draw_as<const LINEAR: bool>(&self, canvas: &mut Canvas, patches: &[Patch]) {
+    fn draw_as<const LINEAR: bool, const REPEATS: bool>(&self, canvas: &mut Canvas, patches: &[Patch]) {
         let (simd, shift, stride) = (self.simd, self.shape.shift(), self.quad.stride as u16);
         let (tint, blend) = (Color::splat(simd, self.quad.tint), self.quad.blend());
         let texels = &self.texture.texels[self.quad.texel as usize..];
-        let windows =
-            has_windows(simd) && self.shortcuts && self.u.fits_window(shift) && self.v.fits_window(shift);
+        let windows = has_windows(simd)
+            && !REPEATS
+            && self.shortcuts
+            && self.u.fits_window(shift)
+            && self.v.fits_window(shift);
         for patch in patches {
             let (column, row) = (usize::from(patch.column), usize::from(patch.row));
-            let (u, v) = self.clamp(self.u.at(column, row), self.v.at(column, row));
+            let (u, v) = self.locate::<REPEATS>(self.u.at(column, row), self.v.at(column, row));
             let (x, y) = (u >> shift, v >> shift);
             let left = (self.u.least(column, row).max(0).min(self.most[0]) >> shift) as u32;
             let top = (self.v.least(column, row).max(0).min(self.most[1]) >> shift) as u32;
@@ -233,6 +259,16 @@ impl<'a, S: Simd> Mapped<'a, S> {
                 Some(window) => {
                     let at = (y << 3) + x - (top * WINDOW as u32 + left);
                     [window.pick(at), window.pick(at + 1), window.pick(at + 8), window.pick(at + 9)]
+                }
+                None if LINEAR && REPEATS => {
+                    let (right, upper, lower) =
+                        (self.after(0, x), y * u32::from(stride), self.after(1, y) * u32::from(stride));
+                    [
+                        gather(texels, upper + x),
+                        gather(texels, upper + right),
+                        gather(texels, lower + x),
+                        gather(texels, lower + right),
+                    ]
                 }
                 None if LINEAR => {
                     let at = y * u32::from(stride) + x;

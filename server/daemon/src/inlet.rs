@@ -55,13 +55,13 @@ impl Inlet {
     pub async fn submit(&mut self, frame: Frame) -> Result<u64, Ended> {
         let (scene, latest, bytes) = (frame.scene, frame.delivery() == Delivery::Latest, frame.encoded_len());
         let started = Instant::now();
-        let transaction = if bytes > INLINE_BYTES || Transaction::has_sheets(&frame) {
+        let transaction = if bytes > INLINE_BYTES || Transaction::has_files(&frame) {
             tokio::task::spawn_blocking(|| Transaction::decode(frame)).await.map_err(|_| Ended)?
         } else {
             Transaction::decode(frame)
         };
         let decoding = started.elapsed();
-        let bytes = bytes + transaction.as_ref().map_or(0, Transaction::sheet_bytes) as usize;
+        let bytes = bytes + transaction.as_ref().map_or(0, |transaction| transaction.unpacked_bytes) as usize;
         let share = bytes.clamp(QUEUE_BYTES / QUEUE_FRAMES, QUEUE_BYTES) as u32;
         let _room = Arc::clone(&self.room).acquire_many_owned(share).await.map_err(|_| Ended)?;
         self.frames += 1;

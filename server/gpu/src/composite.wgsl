@@ -115,16 +115,22 @@ fn sample(quad: Quad, first_shape: u32, at: vec2<i32>) -> vec4<u32> {
         return vec4(0u);
     }
     let map = shape.map;
-    let shift = vec2(shape.shift_outline & 0xffu);
+        let shift = vec2(shape.shift_outline & 0x1fu);
+    let repeats = (vec2(shape.shift_outline) & vec2(0x40u, 0x80u)) != vec2(0u);
+    let last = halves(vec2(shape.last, 0u)).xy;
     let exact = vec2(map[0], map[3]) * at.x + vec2(map[1], map[4]) * at.y + vec2(map[2], map[5]);
-    let uv = min(vec2<u32>(max(exact, vec2(0))), halves(vec2(shape.last, 0u)).xy << shift);
-    let texel = first + (uv.y >> shift.y) * stride + (uv.x >> shift.x);
+    let fraction = vec2<u32>(exact);
+    let wrapped = (fraction >> (32u - shift)) * (last + 1u) + ((((fraction << shift) >> shift) * (last + 1u)) >> (32u - shift));
+    let uv = select(min(vec2<u32>(max(exact, vec2(0))), last << shift), wrapped, repeats);
+    let whole = uv >> shift;
+    let texel = first + whole.y * stride + whole.x;
     if paint != LINEAR {
         return fetch(texel);
     }
+    let next = select(vec2(1u), vec2(0u) - last, repeats & (whole == last)) * vec2(1u, stride);
     let part = (uv << (32u - shift)) >> vec2(16u);
-    let upper = between(fetch(texel), fetch(texel + 1u), part.x);
-    return between(upper, between(fetch(texel + stride), fetch(texel + stride + 1u), part.x), part.y);
+    let upper = between(fetch(texel), fetch(texel + next.x), part.x);
+    return between(upper, between(fetch(texel + next.y), fetch(texel + next.y + next.x), part.x), part.y);
 }
 
 fn finish(color: vec4<u32>) -> u32 {

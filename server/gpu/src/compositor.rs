@@ -21,7 +21,7 @@ const GROUP: usize = 16;
 /// The most bins that are drawn and read back at once. It bounds the buffers, whatever the views.
 const BATCH_BINS: usize = 512;
 /// The same on a software adapter, which is so slow that more would hold up other sessions.
-const SOFTWARE_BATCH_BINS: usize = 4;
+const SOFTWARE_BATCH_BINS: usize = 6;
 /// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
 /// Mesa's software one silently stops any loop after 65,535 turns.
 const DEPTH: u32 = 16_384;
@@ -54,6 +54,8 @@ pub struct Compositor {
     readback: Buffer,
     /// The serial of the list that the buffers hold, and its textures.
     loaded: Option<(u64, wgpu::TextureView)>,
+    /// How many it has made, ever.
+    pub dispatches: u64,
 }
 
 impl Compositor {
@@ -92,6 +94,7 @@ impl Compositor {
             readback: Buffer::new(&device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
             texels: Texels::default(),
             loaded: None,
+            dispatches: 0,
             device,
             queue,
             pipeline,
@@ -211,6 +214,7 @@ impl Compositor {
             pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups((BIN / GROUP) as u32, (BIN / GROUP) as u32, bins.len() as u32);
             drop(pass);
+            self.dispatches += 1;
             if from + DEPTH >= deepest {
                 encoder.copy_buffer_to_buffer(&output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
             }

@@ -66,17 +66,23 @@ impl Backend {
         }
     }
 
-    /// Draws bins from `first` until about `deadline`. Returns the next bin to draw, and what drew.
+    /// Draws bins from `first` until about `deadline`, and notes what drew. Returns the next bin to draw.
     pub fn draw(
         &mut self,
         list: &DrawList,
         out: &mut [u8],
         first: usize,
         deadline: Instant,
-    ) -> (usize, proto::Backend) {
+        stats: &mut proto::Stats,
+    ) -> usize {
         if let Some(gpu) = self.gpu.as_mut().filter(|_| self.given_up != list.serial) {
+            let before = gpu.dispatches;
             match gpu.draw_slice(list, out, first, deadline) {
-                Ok(next) => return (next, proto::Backend::Gpu),
+                Ok(next) => {
+                    stats.set_backend(proto::Backend::Gpu);
+                    stats.dispatches += gpu.dispatches - before;
+                    return next;
+                }
                 Err(error) => {
                     self.given_up = list.serial;
                     if let Some(unlogged) = self.gpu_faults.admit(Instant::now()) {
@@ -85,6 +91,7 @@ impl Backend {
                 }
             }
         }
-        (self.cpu.draw_slice(list, out, first, Some(deadline)), proto::Backend::Cpu)
+        stats.set_backend(proto::Backend::Cpu);
+        self.cpu.draw_slice(list, out, first, Some(deadline))
     }
 }

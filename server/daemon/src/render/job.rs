@@ -22,6 +22,8 @@ pub(super) struct Tools {
     preparer: Preparer,
     /// The list of the last job that finished. Jobs rarely overlap, so one is enough.
     spare: Option<DrawList>,
+    /// The same for a job's `raw`.
+    spare_raw: Vec<u8>,
     /// The weight of the largest list that the buffers have held, and when one last came near it.
     largest: (usize, Instant),
     bell: Bell,
@@ -34,6 +36,7 @@ impl Tools {
             backend,
             preparer: Preparer::default(),
             spare: None,
+            spare_raw: Vec::new(),
             largest: (0, Instant::now()),
             bell,
             rejections: Throttle::default(),
@@ -42,7 +45,8 @@ impl Tools {
 
     /// Frees the buffers, which are the size of the largest frame so far.
     pub fn shrink(&mut self) {
-        (self.preparer, self.spare, self.largest.0) = (Preparer::default(), None, 0);
+        (self.preparer, self.spare, self.spare_raw, self.largest.0) =
+            (Preparer::default(), None, Vec::new(), 0);
     }
 
     /// When to shrink, unless a large frame comes first.
@@ -58,8 +62,11 @@ impl Tools {
         outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
         outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
         check_size(&outcome, "render")?;
-        let encodes = outcome.images.iter().any(|image| image.encoding() == Encoding::Png);
-        let raw = encodes.then(|| vec![0; list.bytes()]);
+        let raw = (encodes(&outcome) || list.bytes() > list.payload_bytes()).then(|| {
+            let mut raw = std::mem::take(&mut self.spare_raw);
+            raw.resize(list.bytes(), 0);
+            raw
+        });
         Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
     }
 }
@@ -70,7 +77,7 @@ pub(super) struct Job {
 }
 
 enum Step {
-    /// Straight into the outlet's payload, unless the pixels must be encoded first.
+    /// Straight into the outlet's payload, unless the pixels must be averaged or encoded first.
     Draw {
         list: DrawList,
         next_bin: usize,
@@ -103,21 +110,30 @@ impl Job {
                     Some(raw) => raw,
                     None => outlet.payload(list.bytes(), &self.outcome)?,
                 };
-                let (next, backend) = tools.backend.draw(list, out, *next_bin, deadline);
                 let stats = self.outcome.stats.get_or_insert_default();
+                let next = tools.backend.draw(list, out, *next_bin, deadline, stats);
+                if next == list.bin_count() && list.bytes() > list.payload_bytes() {
+                    list.finish(out);
+                }
                 stats.composite_ns += started.elapsed().as_nanos() as u64;
-                stats.backend = backend.into();
                 *next_bin = next;
                 if next < list.bin_count() {
                     return Ok(Progress::Paused);
                 }
-                self.outcome.payload_bytes = list.bytes() as u64;
-                if 2 * list.weight() >= tools.largest.0 {
-                    tools.largest = (list.weight().max(tools.largest.0), Instant::now());
+                let (length, weight) =
+                    (list.payload_bytes(), list.weight() + raw.as_ref().map_or(0, Vec::len));
+                self.outcome.payload_bytes = length as u64;
+                if 2 * weight >= tools.largest.0 {
+                    tools.largest = (weight.max(tools.largest.0), Instant::now());
                 }
                 list.release();
                 tools.spare = Some(std::mem::take(list));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };
+                if !encodes(&self.outcome) {
+                    outlet.payload(length, &self.outcome)?.copy_from_slice(&raw[..length]);
+                    tools.spare_raw = raw;
+                    return Ok(Progress::Done);
+                }
                 self.step =
                     Step::Encode(encode_elsewhere(self.outcome.images.clone(), raw, tools.bell.clone())?);
                 Ok(Progress::Waiting)
@@ -133,6 +149,10 @@ impl Job {
             },
         }
     }
+}
+
+fn encodes(outcome: &Outcome) -> bool {
+    outcome.images.iter().any(|image| image.encoding() == Encoding::Png)
 }
 
 /// An outcome is not cut into pieces, and one that is too large would end a stock client's stream.

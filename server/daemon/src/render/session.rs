@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
+use std::mem::take;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -126,8 +127,10 @@ impl Session {
     fn apply(&mut self, request: Request, tools: &mut Tools) {
         let Request { number, scene, latest, transaction, decoding, .. } = request;
         let started = Instant::now();
-        let applied = transaction.and_then(|transaction| {
+        let applied = transaction.and_then(|mut transaction| {
             let (views, list) = (transaction.render.clone(), transaction.list);
+            let locate = take(&mut transaction.locate);
+            let (maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
             // A lockstep frame is prepared inside its transaction, so one that is too much to draw
             // is rejected like any other.
             self.stage.apply(transaction, |stage| {
@@ -141,9 +144,12 @@ impl Session {
                         ..Stats::default()
                     }),
                     listing: list.then(|| stage.list(scene)).transpose()?,
+                    located: stage.locate(scene, &locate)?,
+                    maps,
+                    sheets,
                     ..Outcome::default()
                 };
-                check_size(&outcome, "list")?;
+                check_size(&outcome, if list { "list" } else { "commands" })?;
                 match (latest, views.is_empty()) {
                     (true, _) => self.unanswered.entry(scene).or_default().add(outcome, views),
                     (false, true) => self.outlet.send(outcome),

@@ -7,7 +7,7 @@ use super::{finite, zoom};
 
 pub(crate) struct CameraColumns {
     pub center: Doubles<2>,
-    pub zoom: Doubles<1>,
+    pub zoom: Doubles<2>,
     pub rotation: Doubles<1>,
 }
 
@@ -19,10 +19,22 @@ pub(crate) enum Doubles<const N: usize> {
 }
 
 pub(super) fn decode(set: SetCameras) -> Result<CameraColumns, Error> {
+    let zoom = match set.zoom {
+        pairs @ Some(Column { width: 16, .. }) => {
+            Doubles::decode("zoom", pairs, |[x, y]| zoom(x, y).map(drop))?
+        }
+        single => match Doubles::decode("zoom", single, |[both]| zoom(both, both).map(drop))? {
+            Doubles::Absent => Doubles::Absent,
+            Doubles::All([both]) => Doubles::All([both; 2]),
+            Doubles::Each(name, rows) => Doubles::Each(name, rows.iter().map(|&[both]| [both; 2]).collect()),
+        },
+    };
     Ok(CameraColumns {
-        center: Doubles::decode("center", set.center, |value| finite("center", value))?,
-        zoom: Doubles::decode("zoom", set.zoom, zoom)?,
-        rotation: Doubles::decode("rotation", set.rotation, |value| finite("rotation", value))?,
+        center: Doubles::decode("center", set.center, |[x, y]| {
+            finite("center", x).and(finite("center", y)).map(drop)
+        })?,
+        zoom,
+        rotation: Doubles::decode("rotation", set.rotation, |[value]| finite("rotation", value).map(drop))?,
     })
 }
 
@@ -30,7 +42,7 @@ impl<const N: usize> Doubles<N> {
     fn decode(
         name: &'static str,
         column: Option<Column>,
-        check: impl Fn(f64) -> Result<f64, Error>,
+        check: impl Fn([f64; N]) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         let Some(Column { values, width }) = column else { return Ok(Doubles::Absent) };
         let (Some(Values::All(bytes)) | Some(Values::Each(bytes))) = &values else {
@@ -46,9 +58,7 @@ impl<const N: usize> Doubles<N> {
         }
         let rows: Vec<[f64; N]> = bytes.chunks_exact(8 * N).map(bytemuck::pod_read_unaligned).collect();
         for (at, row) in rows.iter().enumerate() {
-            row.iter()
-                .try_for_each(|&value| check(value).map(drop))
-                .map_err(|error| error.at_row_unless(all, at))?;
+            check(*row).map_err(|error| error.at_row_unless(all, at))?;
         }
         Ok(if all { Doubles::All(rows[0]) } else { Doubles::Each(name, rows) })
     }

@@ -1,7 +1,7 @@
 //! Checks on single fields.
 
 use glam::DVec2;
-use multiplane_proto::{Error, ErrorCode, Vec2};
+use multiplane_proto::{Error, ErrorCode, Rect, Vec2};
 
 pub(crate) fn finite(field: &str, value: f64) -> Result<f64, Error> {
     if value.is_finite() { Ok(value) } else { Err(not_finite(field, value)) }
@@ -12,8 +12,26 @@ pub(super) fn not_finite(field: &str, value: f64) -> Error {
 }
 
 pub(crate) fn point(field: &str, point: Vec2) -> Result<DVec2, Error> {
-    let axis = |name, value| finite(name, value).map_err(|error| error.within(field));
-    Ok(DVec2::new(axis("x", point.x)?, axis("y", point.y)?))
+    pair(field, point, finite)
+}
+
+pub(crate) fn pair(
+    field: &str,
+    pair: Vec2,
+    check: impl Fn(&str, f64) -> Result<f64, Error>,
+) -> Result<DVec2, Error> {
+    let axis = |name, value| check(name, value).map_err(|error| error.within(field));
+    Ok(DVec2::new(axis("x", pair.x)?, axis("y", pair.y)?))
+}
+
+/// As `pair`, for a field that may be absent.
+pub(crate) fn pair_or(
+    field: &str,
+    given: Option<Vec2>,
+    default: DVec2,
+    check: impl Fn(&str, f64) -> Result<f64, Error>,
+) -> Result<DVec2, Error> {
+    given.map_or(Ok(default), |given| pair(field, given, check))
 }
 
 pub(crate) fn layer_number(field: &str, layer: i32) -> Result<i32, Error> {
@@ -34,12 +52,40 @@ pub(crate) fn world_number(field: &str, world: u32, worlds: u32) -> Result<u32, 
     ))
 }
 
-pub(crate) fn zoom(zoom: f64) -> Result<f64, Error> {
-    // Outside of this, a position times a scale times the zoom could leave the range of f64.
-    if (1e-12..=1e12).contains(&finite("zoom", zoom)?) {
-        return Ok(zoom);
+pub(crate) fn between(field: &str, value: f64, least: f64, most: f64) -> Result<f64, Error> {
+    if (least..=most).contains(&finite(field, value)?) {
+        return Ok(value);
     }
-    Err(Error::new(ErrorCode::OutOfRange, "zoom", format!("{zoom:?} is not between 1e-12 and 1e12")))
+    Err(Error::new(ErrorCode::OutOfRange, field, format!("{value:?} is not between {least:?} and {most:?}")))
+}
+
+/// A zoom, scale or size. Outside of this range, a few of them multiplied could leave that of f64.
+pub(crate) fn positive(field: &str, value: f64) -> Result<f64, Error> {
+    between(field, value, 1e-12, 1e12)
+}
+
+pub(crate) fn not_negative(field: &str, value: f64) -> Result<f64, Error> {
+    between(field, value, 0.0, 1e12)
+}
+
+/// Across and down. Any further apart, and a sprite that is cut down to the view could still be too
+/// long for fixed point.
+pub(crate) fn zoom(across: f64, down: f64) -> Result<DVec2, Error> {
+    let zoom = DVec2::new(positive("zoom", across)?, positive("zoom", down)?);
+    if zoom.max_element() > 32.0 * zoom.min_element() {
+        let rule = format!("{across:?} across and {down:?} down are more than 32 times apart");
+        return Err(Error::new(ErrorCode::OutOfRange, "zoom", rule));
+    }
+    Ok(zoom)
+}
+
+/// Its corners with the least and the most x and y.
+pub(crate) fn rectangle(field: &str, rect: Rect) -> Result<[DVec2; 2], Error> {
+    let corners = || {
+        let corner = DVec2::new(between("x", rect.x, -1e100, 1e100)?, between("y", rect.y, -1e100, 1e100)?);
+        Ok([corner, corner + DVec2::new(positive("width", rect.width)?, positive("height", rect.height)?)])
+    };
+    corners().map_err(|error: Error| error.within(field))
 }
 
 /// The value of an enum, or `None` if it is unspecified.

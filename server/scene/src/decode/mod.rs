@@ -1,18 +1,28 @@
 //! From a `Frame` to a [`Transaction`]: all the checking and copying that needs no scene.
 
 mod cameras;
+mod clips;
+mod cuts;
 mod fields;
+mod packed;
 mod rows;
 mod sheet;
+mod tiles;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use cameras::CameraColumns;
-pub(crate) use fields::{finite, known, layer_number, point, world_number, zoom};
+pub(crate) use fields::*;
+use multiplane_import::read_map;
 use multiplane_proto::command::Kind;
+use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{
-    Delivery, Error, ErrorCode, Frame, ResetWorlds, SetBatch, SetCamera, SetLayer, SetScene, SetView, limits,
+    ChangeParallax, Delivery, Error, ErrorCode, Frame, LoadMap, MapInfo, ResetWorlds, SetBatch, SetCamera,
+    SetLayer, SetParallax, SetScene, SetTilemap, SetView, SheetInfo, Steer, limits,
 };
+pub(crate) use packed::Packed;
+pub(crate) use tiles::{Cells, Tiles};
 
 use crate::state::{Edit, Rows, Sheet};
 
@@ -21,13 +31,31 @@ pub struct Transaction {
     pub scene: u32,
     /// The views to draw.
     pub render: Vec<u32>,
+    /// The views to describe.
+    pub locate: Vec<u32>,
     /// Whether it asks for a listing.
     pub list: bool,
+    /// What its documents hold, for its outcome.
+    pub maps: Vec<MapInfo>,
+    pub sheets: Vec<SheetInfo>,
     pub(crate) tick: Tick,
-    /// Each with the name of its command.
-    pub(crate) changes: Vec<(&'static str, Change)>,
+    pub(crate) fraction: f64,
+    pub(crate) changes: Vec<(Command, Change)>,
+    /// The memory that its sheets and cells take.
+    pub unpacked_bytes: u64,
 }
 
+/// The place and the name of the command that a change comes from.
+#[derive(Clone, Copy)]
+pub(crate) struct Command(usize, &'static str);
+
+impl std::fmt::Display for Command {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "commands[{}].{}", self.0, self.1)
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) enum Tick {
     Keep,
     Next,
@@ -48,6 +76,15 @@ pub(crate) enum Change {
     SetBatch(SetBatch),
     FreeBatch(u32),
     Rows(u32, Edit, Rows),
+    SetTilemap(Box<SetTilemap>),
+    FreeTilemap(u32),
+    Tiles(u32, Box<Tiles>),
+    SetParallax(Box<SetParallax>),
+    ChangeParallax(ChangeParallax),
+    FreeParallax(u32),
+    Steer(Box<Steer>),
+    /// Fails if any of these ids is in use. The changes that make a map follow it.
+    Claim(RangeInclusive<u32>),
 }
 
 impl Transaction {
@@ -58,43 +95,95 @@ impl Transaction {
             (true, None) => Tick::Keep,
             (false, tick) => tick.map_or(Tick::Next, Tick::At),
         };
-        let latest = known("delivery", frame.delivery)? == Some(Delivery::Latest);
-        if latest && frame.list {
-            return conflict("list", "only a lockstep frame can ask for a listing");
+        if known("delivery", frame.delivery)? == Some(Delivery::Latest) {
+            if frame.list {
+                return conflict("list", "only a lockstep frame can ask for a listing");
+            } else if !frame.locate.is_empty() {
+                return conflict("locate", "only a lockstep frame can locate views");
+            } else if frame.commands.iter().any(|command| matches!(command.kind, Some(Kind::LoadMap(_)))) {
+                return conflict("delivery", "only a lockstep frame can load a map");
+            }
         }
-        let mut changes = Vec::with_capacity(frame.commands.len());
-        // A small file can unpack to a large sheet, so the total is checked as it grows.
-        let mut texels = 0;
+        let mut transaction = Transaction {
+            scene: frame.scene,
+            render: frame.render,
+            locate: frame.locate,
+            list: frame.list,
+            maps: Vec::new(),
+            sheets: Vec::new(),
+            tick,
+            fraction: between("fraction", frame.fraction.unwrap_or(1.0), 0.0, 1.0)?,
+            changes: Vec::with_capacity(frame.commands.len()),
+            unpacked_bytes: 0,
+        };
         for (at, command) in frame.commands.into_iter().enumerate() {
             let rule = "is empty, or of a kind that this daemon does not know";
             let kind = command
                 .kind
                 .ok_or_else(|| Error::new(ErrorCode::Missing, &format!("commands[{at}]"), rule))?;
-            let (name, change) = decode_command(kind);
-            let change = change.map_err(|error| error.within(format_args!("commands[{at}].{name}")))?;
-            if let Change::SetSheet(_, sheet) = &change {
-                texels += sheet.texels();
-                Error::check_limit("commands", "texels in a session", texels, limits::SESSION_TEXELS)?;
-            }
-            changes.push((name, change));
+            transaction.add(at, None, kind)?;
         }
-        Ok(Transaction { scene: frame.scene, render: frame.render, list: frame.list, tick, changes })
+        Ok(transaction)
     }
 
-    /// Whether decoding this frame unpacks images, which can take far longer than its size suggests.
-    pub fn has_sheets(frame: &Frame) -> bool {
-        frame.commands.iter().any(|command| matches!(command.kind, Some(Kind::SetSheet(_))))
+    /// Whether decoding this frame unpacks files, which can take far longer than its size suggests.
+    pub fn has_files(frame: &Frame) -> bool {
+        frame
+            .commands
+            .iter()
+            .any(|command| matches!(command.kind, Some(Kind::SetSheet(_) | Kind::LoadMap(_))))
     }
 
-    /// The memory that its sheets take.
-    pub fn sheet_bytes(&self) -> u64 {
-        let bytes =
-            |change: &Change| if let Change::SetSheet(_, sheet) = change { sheet.texels() * 4 } else { 0 };
-        self.changes.iter().map(|(_, change)| bytes(change)).sum()
+    /// `parent` is the command that this one stands in for, if any.
+    fn add(&mut self, at: usize, parent: Option<Command>, kind: Kind) -> Result<(), Error> {
+        let from_document =
+            matches!(&kind, Kind::SetSheet(set) if matches!(set.image, Some(Image::Document(_))));
+        let mut parts = Vec::new();
+        let (name, change) = decode_command(kind, |load| self.read_map(load, &mut parts));
+        let command = parent.unwrap_or(Command(at, name));
+        let change = change.map_err(|error| error.within(command))?;
+        match &change {
+            Change::SetSheet(id, sheet) => {
+                self.unpacked_bytes += 4 * sheet.texels();
+                self.sheets.extend(from_document.then(|| sheet.info(*id)));
+            }
+            Change::Tiles(_, tiles) => {
+                self.unpacked_bytes +=
+                    tiles.columns.iter().map(|(_, column)| column.bytes.len() as u64).sum::<u64>();
+            }
+            _ => {}
+        }
+        // A small file can unpack to a large sheet, so the total is checked as it grows.
+        Error::check_limit(
+            "commands",
+            "texels in a session",
+            self.unpacked_bytes / 4,
+            limits::SESSION_TEXELS,
+        )?;
+        self.changes.push((command, change));
+        parts.into_iter().try_for_each(|part| self.add(at, Some(command), part))
+    }
+
+    fn read_map(&mut self, load: LoadMap, parts: &mut Vec<Kind>) -> Result<Change, Error> {
+        let first = load.first_id;
+        let info;
+        (*parts, info) = read_map(load)?;
+        self.maps.push(info);
+        let ids = parts.iter().map(|part| match part {
+            Kind::SetSheet(set) => set.id,
+            Kind::SetBatch(set) => set.id,
+            Kind::SetTilemap(set) => set.id,
+            Kind::SetParallax(set) => set.id,
+            _ => first,
+        });
+        Ok(Change::Claim(first..=ids.fold(first, u32::max)))
     }
 }
 
-fn decode_command(kind: Kind) -> (&'static str, Result<Change, Error>) {
+fn decode_command(
+    kind: Kind,
+    read_map: impl FnOnce(LoadMap) -> Result<Change, Error>,
+) -> (&'static str, Result<Change, Error>) {
     match kind {
         Kind::SetScene(set) => ("set_scene", Ok(Change::SetScene(set))),
         Kind::FreeScene(_) => ("free_scene", Ok(Change::FreeScene)),
@@ -124,5 +213,14 @@ fn decode_command(kind: Kind) -> (&'static str, Result<Change, Error>) {
         Kind::RemoveRows(gone) => {
             ("remove_rows", rows::selected(gone.batch, Edit::Remove, gone.select, None))
         }
+        Kind::SetTilemap(set) => ("set_tilemap", Ok(Change::SetTilemap(set))),
+        Kind::FreeTilemap(free) => ("free_tilemap", Ok(Change::FreeTilemap(free.id))),
+        Kind::SetTiles(set) => ("set_tiles", tiles::set(*set)),
+        Kind::PatchTiles(patch) => ("patch_tiles", tiles::patch(*patch)),
+        Kind::SetParallax(set) => ("set_parallax", Ok(Change::SetParallax(set))),
+        Kind::ChangeParallax(change) => ("change_parallax", Ok(Change::ChangeParallax(change))),
+        Kind::FreeParallax(free) => ("free_parallax", Ok(Change::FreeParallax(free.id))),
+        Kind::Steer(steer) => ("steer", Ok(Change::Steer(steer))),
+        Kind::LoadMap(load) => ("load_map", read_map(load)),
     }
 }

@@ -1,12 +1,11 @@
 //! Columns and selections.
 
 use multiplane_proto::column::Values;
-use multiplane_proto::columns::{Attribute, Element, Layout};
+use multiplane_proto::columns::Attribute;
 use multiplane_proto::selection::By;
 use multiplane_proto::{self as proto, Columns, Error, ErrorCode, SetRows, limits};
 
-use super::Change;
-use super::fields::not_finite;
+use super::{Change, Packed};
 use crate::state::{Column, Edit, Rows, Selection};
 
 pub(super) fn set(SetRows { batch, count, mut columns }: SetRows) -> Result<Change, Error> {
@@ -63,42 +62,10 @@ fn decode_rows(count: usize, columns: Option<Box<Columns>>) -> Result<Rows, Erro
     let Some(mut columns) = columns else { return Ok(rows) };
     for attribute in Attribute::ALL {
         if let Some(column) = columns.column_mut(attribute).take() {
-            let column =
-                decode_column(attribute.layout(), column, count).map_err(|error| error.within("columns"))?;
-            rows.columns.push((attribute, column));
+            let packed =
+                Packed::new(attribute.layout(), column, count).map_err(|error| error.within("columns"))?;
+            rows.columns.push((attribute, Column::unpack(&packed)));
         }
     }
     Ok(rows)
-}
-
-fn decode_column(layout: Layout, column: proto::Column, count: usize) -> Result<Column, Error> {
-    let wrong_length = |rule| Err(Error::new(ErrorCode::WrongLength, layout.name, rule));
-    let width = layout.width(&column);
-    if !layout.widths.contains(&width) {
-        return wrong_length(format!("the width is {width} bytes, and must be one of {:?}", layout.widths));
-    }
-    let (bytes, values, uniform) = match column.values {
-        Some(Values::Each(bytes)) => (bytes, count, false),
-        Some(Values::All(bytes)) => (bytes, 1, true),
-        None => return Err(Error::new(ErrorCode::Missing, layout.name, "needs either `each` or `all`")),
-    };
-    let expected = values * width as usize;
-    if bytes.len() != expected {
-        let what = if uniform { "one value for all rows".to_owned() } else { format!("{count} rows") };
-        return wrong_length(format!(
-            "has {} bytes, and needs {expected} for {what} of width {width}",
-            bytes.len()
-        ));
-    }
-    let column = Column::from_bytes(&bytes, width as usize);
-    let fault = match layout.element {
-        Element::Float => column.find(values, |bits| !f32::from_bits(bits).is_finite()).map(|(row, bits)| {
-            not_finite(layout.name, f32::from_bits(bits).into()).at_row_unless(uniform, row)
-        }),
-        Element::Integer(most) => column.find(values, |value| value > most).map(|(row, value)| {
-            Error::new(ErrorCode::OutOfRange, layout.name, format!("{value} is not between 0 and {most}"))
-                .at_row_unless(uniform, row)
-        }),
-    };
-    fault.map_or_else(|| Ok(if uniform { Column::uniform(column.get(0)) } else { column }), Err)
 }

@@ -4,70 +4,122 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::DVec2;
-use multiplane_import::{PictureError, check_size, read_picture};
+use multiplane_import::{PictureError, check_size, read_atlas, read_picture};
 use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{self as proto, Error, ErrorCode, Filter, Grid, RawImage, SetSheet, Vec2, limits};
+use multiplane_proto::{Error, ErrorCode, Filter, RawImage, SetSheet, limits};
 
-use super::{known, point};
-use crate::draw::Texture;
-use crate::state::{Sheet, SheetFrame};
+use super::cuts::{self, Cut, Source};
+use super::{clips, known};
+use crate::draw::{Mip, Texture, mip_texels};
+use crate::state::{Details, Sheet, SheetFrame};
 
-/// Further out than this, f64 could not tell a frame's corners apart.
-const FURTHEST_PIVOT: f64 = 1e6;
+/// The names of a sheet's frames or clips so far.
+#[derive(Default)]
+pub(super) struct Names<'a>(HashSet<&'a str>);
 
-/// `[x, y, width, height]` and a pivot.
-type Cut = ([u32; 4], DVec2);
+impl<'a> Names<'a> {
+    pub fn add(&mut self, name: &'a str, what: &str) -> Result<(), Error> {
+        Error::check_limit("name", "bytes in a name", name.len() as u64, limits::NAME_BYTES)?;
+        if name.is_empty() || self.0.insert(name) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Conflict, "name", format!("an earlier {what} is also named {name:?}")))
+    }
+}
 
 pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
     let linear = known("filter", set.filter)? == Some(Filter::Linear);
-    let pivot = pivot_or(set.pivot, DVec2::splat(0.5))?;
-    let image = pixels(set.image.ok_or(Error::missing("image"))?)?;
-    let size = [image.width, image.height];
+    let pivot = cuts::pivot_or(set.pivot, DVec2::splat(0.5))?;
+    let pages = match set.image {
+        Some(Image::Document(_)) => return decode(read_atlas(set)?),
+        Some(Image::File(file)) => vec![
+            read_picture(&file)
+                .map_err(|error| reject("file", error))
+                .and_then(|raw| checked("file", raw))?,
+        ],
+        Some(Image::Raw(raw)) => vec![checked("raw", raw)?],
+        Some(Image::Pages(pages)) if !pages.pages.is_empty() => {
+            let page = |(at, raw)| checked("pages.pages", raw).map_err(|error| error.at_row(at));
+            pages.pages.into_iter().enumerate().map(page).collect::<Result<_, _>>()?
+        }
+        _ => return Err(Error::missing("image")),
+    };
+    let size = [pages[0].width, pages[0].height];
     let cuts = match (set.grid, set.frames.as_slice()) {
-        (None, []) => vec![([0, 0, size[0], size[1]], pivot)],
-        (Some(grid), []) => cells(grid, size, pivot)?,
-        (None, frames) => listed(frames, size, pivot)?,
+        (_, []) if pages.len() > 1 => {
+            return Err(Error::new(ErrorCode::Missing, "frames", "must be given for several pages"));
+        }
+        (None, []) => vec![Cut::plain([0, 0, size[0], size[1]], pivot)],
+        (Some(grid), []) => cuts::cells(grid, size, pivot)?,
+        (None, frames) => cuts::listed(frames, &pages, pivot)?,
         (Some(_), _) => {
             return Err(Error::new(ErrorCode::Conflict, "frames", "give a grid or frames, not both"));
         }
     };
+    let clips = clips::decode(set.clips, cuts.len())?;
+    let (texture, mips, frames) = cut_out(&cuts, &pages, linear)?;
+    let names = set.frames.into_iter().map(|frame| frame.name).collect();
+    Ok(Sheet::new(size, linear, Arc::new(texture), mips, frames, clips, names))
+}
 
-    // Packers give identical frames one rectangle, and so they share their texels here.
-    let mut distinct = Vec::new();
+type Frames = Vec<(SheetFrame, Details)>;
+
+fn cut_out(cuts: &[Cut], pages: &[RawImage], linear: bool) -> Result<(Texture, Vec<Mip>, Frames), Error> {
+    let mut distinct: Vec<Source> = Vec::new();
     let mut places = HashMap::new();
-    for &(rectangle, _) in &cuts {
-        places.entry(rectangle).or_insert_with(|| {
-            distinct.push(rectangle);
+    for cut in cuts {
+        places.entry(cut.source).or_insert_with(|| {
+            distinct.push(cut.source);
             distinct.len() - 1
         });
     }
-    let texels = distinct.iter().map(|&[_, _, w, h]| u64::from(w * h)).sum();
-    Error::check_limit("frames", "texels in a sheet's frames", texels, limits::SHEET_TEXELS)?;
-    let (texture, regions) = Texture::cut(&image.rgba, size[0], &distinct, linear);
+    let texels = distinct.iter().map(|source| u64::from(source.size[0] * source.size[1])).sum();
+    Error::check_limit("frames", "texels in a sheet's frames", texels, limits::SHEET_TOTAL_TEXELS)?;
 
-    let frames = cuts.iter().map(|(rectangle, pivot)| {
-        let region = regions[places[rectangle]];
-        let size = DVec2::from(region.size.map(f64::from));
-        // On a fine binary grid, so that both corners are exact, and a pivot of 0.7 on ten texels is 7.
-        let top_left = (-*pivot * size * 65536.0).round() / 65536.0;
-        SheetFrame { region, corners: [top_left, top_left + size] }
+    let smaller: usize = distinct.iter().filter(|_| linear).map(|source| mip_texels(source.size)).sum();
+    // A copy with a border can be wider than a tiny frame.
+    let widest = distinct.iter().map(|source| source.size[0] as usize).max().unwrap_or(0) + 2;
+    let (mut texture, mut mips) = (Texture::with_room(texels as usize + smaller, widest), Vec::new());
+    let regions: Vec<_> = distinct
+        .iter()
+        .map(|source| texture.add(source.size, linear, |frame| source.copy(pages, frame)))
+        .collect();
+    let extras = regions.iter().map(|&region| {
+        let first_mip = mips.len();
+        if linear {
+            texture.add_mips(region, &mut mips);
+        }
+        let rows = texture.of(region).chunks(region.size[0] as usize);
+        (first_mip..mips.len(), rows.take_while(|row| row.iter().all(|&texel| texel == 0)).count())
     });
-    let frames: Vec<_> = frames.collect();
-    let frames_alike = frames.iter().all(|frame| frame.corners == frames[0].corners);
-    let names = set.frames.into_iter().map(|frame| frame.name).collect();
-    Ok(Sheet { size, linear, texture: Arc::new(texture), frames, frames_alike, names })
+    let extras: Vec<_> = extras.collect();
+    texture.close(widest);
+
+    let frames = cuts.iter().map(|cut| {
+        let (region, (mips, clear_rows)) =
+            (regions[places[&cut.source]], extras[places[&cut.source]].clone());
+        let size = DVec2::from(region.size.map(f64::from)) * cut.scale;
+        // On a fine binary grid, so that both corners are exact, and a pivot of 0.7 on ten texels is 7.
+        let top_left = (-cut.pivot * size * 65536.0).round() / 65536.0;
+        let details = Details {
+            mips,
+            texel: cut.scale,
+            tile_pivot: cut.tile_offset - top_left - DVec2::new(0.0, size.y),
+            tile_height: size.y - clear_rows as f64 * cut.scale.y - cut.tile_offset.y,
+            clip: None,
+        };
+        (SheetFrame { region, corners: [top_left, top_left + size] }, details)
+    });
+    Ok((texture, mips, frames.collect()))
 }
 
-fn pixels(image: Image) -> Result<RawImage, Error> {
-    let reject = |field, error: PictureError| {
-        let code =
-            if matches!(error, PictureError::TooLarge(..)) { ErrorCode::Limit } else { ErrorCode::BadImage };
-        Error::new(code, field, error.to_string())
-    };
-    let (field, raw) = match image {
-        Image::File(file) => ("file", read_picture(&file).map_err(|error| reject("file", error))?),
-        Image::Raw(raw) => ("raw", raw),
-    };
+fn reject(field: &str, error: PictureError) -> Error {
+    let code =
+        if matches!(error, PictureError::TooLarge(..)) { ErrorCode::Limit } else { ErrorCode::BadImage };
+    Error::new(code, field, error.to_string())
+}
+
+fn checked(field: &str, raw: RawImage) -> Result<RawImage, Error> {
     let RawImage { width, height, .. } = raw;
     check_size(width, height).map_err(|error| reject(field, error))?;
     let expected = width as usize * height as usize * 4;
@@ -80,65 +132,7 @@ fn pixels(image: Image) -> Result<RawImage, Error> {
     }
     if raw.rgba.len() != expected {
         let rule = format!("has {} bytes, and needs {expected} for {width}x{height} RGBA", raw.rgba.len());
-        return Err(Error::new(ErrorCode::WrongLength, "raw.rgba", rule));
+        return Err(Error::new(ErrorCode::WrongLength, "rgba", rule).within(field));
     }
     Ok(raw)
-}
-
-fn pivot_or(given: Option<Vec2>, default: DVec2) -> Result<DVec2, Error> {
-    let pivot = given.map_or(Ok(default), |pivot| point("pivot", pivot))?;
-    if pivot.abs().max_element() > FURTHEST_PIVOT {
-        let rule = format!("{pivot} is more than {FURTHEST_PIVOT:e} frames from its frame");
-        return Err(Error::new(ErrorCode::OutOfRange, "pivot", rule));
-    }
-    Ok(pivot)
-}
-
-fn cells(grid: Grid, [width, height]: [u32; 2], pivot: DVec2) -> Result<Vec<Cut>, Error> {
-    let Grid { cell_width, cell_height, margin, spacing } = grid;
-    let starts = |side: u32, cell: u32| -> Vec<u32> {
-        let last = side.checked_sub(cell).filter(|_| cell > 0);
-        last.map_or(Vec::new(), |last| {
-            (margin..=last).step_by(cell.saturating_add(spacing) as usize).collect()
-        })
-    };
-    let (columns, rows) = (starts(width, cell_width), starts(height, cell_height));
-    if columns.is_empty() || rows.is_empty() {
-        let rule = format!(
-            "a {width}x{height} image holds no {cell_width}x{cell_height} cell with a margin of {margin}"
-        );
-        return Err(Error::new(ErrorCode::OutOfRange, "grid", rule));
-    }
-    Error::check_limit("grid", "frames", (columns.len() * rows.len()) as u64, limits::SHEET_FRAMES)?;
-    Ok(rows
-        .iter()
-        .flat_map(|&y| columns.iter().map(move |&x| ([x, y, cell_width, cell_height], pivot)))
-        .collect())
-}
-
-fn listed(frames: &[proto::SheetFrame], size: [u32; 2], pivot: DVec2) -> Result<Vec<Cut>, Error> {
-    Error::check_limit("frames", "frames", frames.len() as u64, limits::SHEET_FRAMES)?;
-    let mut names = HashSet::new();
-    let cuts = frames.iter().enumerate().map(|(at, frame)| {
-        let &proto::SheetFrame { x, y, width, height, .. } = frame;
-        let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
-        let check = || {
-            Error::check_limit("name", "bytes in a name", frame.name.len() as u64, limits::NAME_BYTES)?;
-            if !(fits(x, width, size[0]) && fits(y, height, size[1])) {
-                let rule = format!(
-                    "{width}x{height} at ({x}, {y}) is empty or leaves the {}x{} image",
-                    size[0], size[1]
-                );
-                return Err(Error::new(ErrorCode::OutOfRange, "", rule));
-            }
-            pivot_or(frame.pivot, pivot)
-        };
-        let pivot = check().map_err(|error| error.within("frames").at_row(at))?;
-        if !frame.name.is_empty() && !names.insert(&frame.name) {
-            let rule = format!("an earlier frame is also named {:?}", frame.name);
-            return Err(Error::new(ErrorCode::Conflict, "frames.name", rule).at_row(at));
-        }
-        Ok(([x, y, width, height], pivot))
-    });
-    cuts.collect()
 }

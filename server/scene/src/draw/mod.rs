@@ -1,15 +1,20 @@
 //! The DrawList: plain data that says all that a compositor needs to know. `docs/pixels.md`
 //! defines the arithmetic by which it becomes pixels.
 
+mod average;
+mod mips;
 mod output;
 mod quad;
+mod supersample;
 mod texture;
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
+pub(crate) use texture::premultiply;
 pub use texture::{Outline, PADDING, Region, Texture};
 
 /// The side of a bin, in pixels. Smaller bins list each quad more often; larger ones leave the CPU
@@ -27,6 +32,9 @@ pub struct DrawList {
     pub serial: u64,
     pub textures: Vec<Arc<Texture>>,
     pub(crate) passes: Vec<Pass>,
+    /// For each pass, what the client gets of it: the same, unless its view is supersampled.
+    pub(crate) pictures: Vec<Pass>,
+    pub(crate) bytes: usize,
     pub(crate) runs: Vec<Run>,
     pub(crate) run_count: usize,
     pub(crate) bin_starts: Vec<u32>,
@@ -158,11 +166,13 @@ impl DrawList {
     pub fn release(&mut self) {
         self.textures.clear();
         self.passes.clear();
+        self.pictures.clear();
     }
 
-    /// The length of the output, which holds the id images and then the pictures, end to end.
+    /// The length of the output, which holds the id images, the pictures, and then the passes of
+    /// supersampled views.
     pub fn bytes(&self) -> usize {
-        self.passes.last().map_or(0, |pass| pass.offset + pass.bytes())
+        self.bytes
     }
 }
 

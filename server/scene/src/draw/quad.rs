@@ -64,9 +64,11 @@ pub struct Shape {
     /// `[a, b, c]`: at pixel (x, y) of the bounds, u is `a x + b y + c`, wrapping at 32 bits.
     pub u: [i32; 3],
     pub v: [i32; 3],
-    /// The last column and row of texels. Coordinates are clamped between zero and these.
+    /// The last column and row of texels. Coordinates are clamped between zero and these, unless
+    /// they repeat.
     pub last: [u16; 2],
-    /// The bits of fraction in u and v (16 to 27) in the low byte, and above it the outline.
+    /// Bits 0 to 4: the bits of fraction in u and v, 16 to 27. Bits 6 and 7: whether u and v repeat.
+    /// Above those, the outline.
     pub(crate) shift_and_outline: u32,
 }
 
@@ -97,7 +99,13 @@ impl Quad {
 impl Shape {
     #[inline]
     pub fn shift(&self) -> u32 {
-        self.shift_and_outline & 0xff
+        self.shift_and_outline & 0x1f
+    }
+
+    /// Whether u and v repeat. One that does is a fraction of the texels, with 2^32 for all of them.
+    #[inline]
+    pub fn repeats(&self) -> [bool; 2] {
+        [self.shift_and_outline & 0x40 != 0, self.shift_and_outline & 0x80 != 0]
     }
 
     /// An index into the texture's outlines.

@@ -27,36 +27,34 @@ pub struct Region {
 }
 
 impl Texture {
-    /// Cuts `[x, y, width, height]` rectangles out of a straight-alpha image. They must lie in it.
-    pub(crate) fn cut(
-        rgba: &[u8],
-        width: u32,
-        rectangles: &[[u32; 4]],
-        linear: bool,
-    ) -> (Texture, Vec<Region>) {
-        let image = rgba.as_chunks::<4>().0;
-        let area: usize = rectangles.iter().map(|&[_, _, w, h]| (w * h) as usize).sum();
-        let widest = rectangles.iter().map(|&[_, _, w, _]| w as usize).max().unwrap_or(0);
-        let length = 2 * PADDING + area + widest + PADDING;
-        let mut texture = Texture { texels: Vec::with_capacity(length), outlines: vec![[0; 16]] };
+    /// Has room for regions of this many texels in all, the widest of which is `widest`.
+    pub(crate) fn with_room(texels: usize, widest: usize) -> Texture {
+        let mut texels = Vec::<u32>::with_capacity(3 * PADDING + texels + widest);
         // Starting on a cache line saves frames of the common sizes a second line for every row.
-        texture.texels.resize(PADDING + texture.texels.as_ptr().addr().wrapping_neg() % 64 / 4, 0);
-        let mut add = |&[x, y, w, h]: &[u32; 4]| {
-            let first = texture.texels.len();
-            for row in y..y + h {
-                let row = &image[(row * width + x) as usize..][..w as usize];
-                texture.texels.extend(row.iter().map(|&texel| premultiply(texel)));
-            }
-            texture.outlines.push(outline(&texture.texels[first..], [w, h], linear));
-            Region { texel: first as u32, size: [w, h], outline: texture.outlines.len() as u32 - 1 }
-        };
-        let regions = rectangles.iter().map(&mut add).collect();
-        texture.texels.resize(length, 0);
-        (texture, regions)
+        texels.resize(PADDING + texels.as_ptr().addr().wrapping_neg() % 64 / 4, 0);
+        Texture { texels, outlines: vec![[0; 16]] }
+    }
+
+    /// Adds a region, which is clear until `fill` writes to it.
+    pub(crate) fn add(&mut self, size: [u32; 2], linear: bool, fill: impl FnOnce(&mut [u32])) -> Region {
+        let first = self.texels.len();
+        self.texels.resize(first + (size[0] * size[1]) as usize, 0);
+        fill(&mut self.texels[first..]);
+        self.outlines.push(outline(&self.texels[first..], size, linear));
+        Region { texel: first as u32, size, outline: self.outlines.len() as u32 - 1 }
+    }
+
+    pub(crate) fn of(&self, region: Region) -> &[u32] {
+        &self.texels[region.texel as usize..][..(region.size[0] * region.size[1]) as usize]
+    }
+
+    /// Adds the padding at the end.
+    pub(crate) fn close(&mut self, widest: usize) {
+        self.texels.resize(self.texels.len() + widest + PADDING, 0);
     }
 }
 
-fn premultiply([r, g, b, a]: [u8; 4]) -> u32 {
+pub(crate) fn premultiply([r, g, b, a]: [u8; 4]) -> u32 {
     let scale = |channel: u8| (u32::from(channel) * u32::from(a) + 127) / 255;
     scale(r) | scale(g) << 8 | scale(b) << 16 | u32::from(a) << 24
 }

@@ -3,39 +3,8 @@
 use std::ops::Range;
 
 use super::grow;
-use super::plan::{Order, PlannedRun};
+use super::keys::Keys;
 use crate::draw::{BIN, Entry, Pass, Quad};
-
-/// The sort key of each quad of a run, as integers in the order of their floats.
-#[derive(Default)]
-pub(super) struct Keys {
-    rounded: Vec<u32>,
-    /// Filled only where f32 may not hold the keys exactly.
-    pub exact: Vec<f64>,
-}
-
-impl Keys {
-    pub fn clear(&mut self, planned: &PlannedRun) {
-        self.rounded.clear();
-        self.exact.clear();
-        self.rounded.reserve(planned.rows);
-        self.exact.reserve(if matches!(planned.order, Order::YFrom(_)) { planned.rows } else { 0 });
-    }
-
-    /// Negating, rather than inverting, makes -0 equal 0 and keeps a key's trailing zeros, which
-    /// the radix sort skips.
-    #[inline(always)]
-    pub fn push(&mut self, key: f32) {
-        let magnitude = key.abs().to_bits();
-        self.rounded.push(if key < 0.0 { (1 << 31) - magnitude } else { (1 << 31) + magnitude });
-    }
-
-    #[inline(always)]
-    pub fn push_exact(&mut self, key: f64) {
-        self.push(key as f32);
-        self.exact.push(key + 0.0);
-    }
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
@@ -57,7 +26,7 @@ impl Item {
 pub(super) struct Bins {
     pub keys: Keys,
     /// Scratch for placing.
-    pub gathered: Vec<u32>,
+    pub gathered: [Vec<u32>; 2],
     /// Each bin that each quad touches, as `bin << 16 | quad`.
     overlaps: Vec<u32>,
     /// Bin b is `items[starts[b]..starts[b + 1]]`.

@@ -1,8 +1,8 @@
-//! From the world to a view's pixels.
+//! From the scene's plane to a view's pixels.
 
 use glam::DVec2;
 
-use crate::state::{Camera, View};
+use crate::state::{Ground, Pose, View, cover};
 
 /// A rotation, as its cosine and sine. It is spelt out because glam's matrices may fuse
 /// multiply-adds.
@@ -10,6 +10,8 @@ use crate::state::{Camera, View};
 pub(super) struct Turn(pub DVec2);
 
 impl Turn {
+    pub const NONE: Turn = Turn(DVec2::X);
+
     /// Clockwise on screen.
     #[inline(always)]
     pub fn of(self, v: DVec2) -> DVec2 {
@@ -17,59 +19,88 @@ impl Turn {
     }
 }
 
+/// Its pixels are those that are drawn, which in a supersampled view are more than the client gets.
 #[derive(Clone, Copy)]
 pub(super) struct Projection {
     pub size: DVec2,
-    pub zoom: f64,
+    pub zoom: DVec2,
     pub turn: Turn,
     pub upright: bool,
     pub snap: bool,
-    /// Multiplies a world position to make its y point down.
-    pub axes: DVec2,
-    center: DVec2,
-    /// With snap: the whole pixels from the world's origin to the view's top left corner.
+    /// The point in the middle of the view.
+    pub center: DVec2,
+    /// With snap: the whole pixels from the plane's origin to the view's top left corner.
     corner: DVec2,
 }
 
 impl Projection {
-    pub fn new(view: &View, camera: &Camera, y_up: bool) -> Projection {
-        let (sin, cos) = libm::sincos(-camera.rotation);
+    /// Also gives the pose its snapped centre.
+    pub fn new(view: &View, pose: &mut Pose, ground: &Ground) -> Projection {
+        let (sin, cos) = if pose.rotation == 0.0 { (0.0, 1.0) } else { libm::sincos(-pose.rotation) };
+        let screen = Projection::of_screen(view, DVec2::ZERO, pose.snap);
         let mut projection = Projection {
-            size: view.half_size() * 2.0,
-            zoom: camera.zoom,
+            zoom: pose.zoom * screen.zoom,
             turn: Turn(DVec2::new(cos, sin)),
-            upright: camera.rotation == 0.0,
-            snap: camera.snap,
-            axes: DVec2::new(1.0, if y_up { -1.0 } else { 1.0 }),
-            center: view.center(camera),
-            corner: DVec2::ZERO,
+            upright: pose.rotation == 0.0,
+            center: ground.plane(pose.center),
+            ..screen
         };
-        projection.corner =
-            (projection.pixels(view.center(camera) * projection.axes) - view.half_size() + 0.5).floor();
+        if pose.snap {
+            projection.corner = (projection.pixels(projection.center) - screen.size / 2.0 + 0.5).floor();
+            projection.center = projection.units(projection.corner + screen.size / 2.0);
+            pose.center = ground.world(projection.center);
+        }
         projection
     }
 
-    /// An offset in the world, y down, as an offset on screen.
+    /// For a layer that is fixed to the screen, with its origin at `anchor`.
+    pub fn of_screen(view: &View, anchor: DVec2, snap: bool) -> Projection {
+        let (size, full) = (DVec2::from(view.drawn_size().map(f64::from)), view.half_size() * 2.0);
+        let corner = if snap { (0.5 - anchor * size).floor() } else { DVec2::ZERO };
+        Projection {
+            size,
+            zoom: size / full,
+            turn: Turn::NONE,
+            upright: true,
+            snap,
+            center: (0.5 - anchor) * full,
+            corner,
+        }
+    }
+
+    /// For something whose units are this many of the plane's.
+    pub fn scaled(&self, scale: f64) -> Projection {
+        Projection { zoom: self.zoom * scale, ..*self }
+    }
+
+    /// An offset on the plane, as an offset on screen.
     #[inline(always)]
     pub fn pixels(&self, offset: DVec2) -> DVec2 {
         self.turn.of(offset) * self.zoom
     }
 
-    /// Where a world point is on screen.
-    pub fn point(&self, world: DVec2) -> DVec2 {
+    /// The inverse of `pixels`.
+    pub fn units(&self, offset: DVec2) -> DVec2 {
+        Turn(self.turn.0 * DVec2::new(1.0, -1.0)).of(offset / self.zoom)
+    }
+
+    /// Where a point of the plane is on screen.
+    pub fn point(&self, at: DVec2) -> DVec2 {
         if self.snap {
-            self.pixels(world * self.axes) - self.corner
+            self.pixels(at) - self.corner
         } else {
-            self.pixels((world - self.center) * self.axes) + self.size / 2.0
+            self.pixels(at - self.center) + self.size / 2.0
         }
     }
 
-    /// The world point in the middle of the view.
-    pub fn center(&self) -> DVec2 {
-        if !self.snap {
-            return self.center;
-        }
-        let back = Turn(self.turn.0 * DVec2::new(1.0, -1.0));
-        back.of(self.corner + self.size / 2.0) / self.zoom * self.axes
+    /// The rectangle that holds all that is in view, measured from a point that is at `origin` on screen.
+    pub fn seen_from(&self, origin: DVec2) -> [DVec2; 2] {
+        cover([-origin, self.size - origin], |corner| self.units(corner))
+    }
+
+    /// The fewest pixels that a unit along each axis of something upright can take.
+    #[inline(always)]
+    pub fn least_zoom(&self, turned: bool) -> DVec2 {
+        if self.upright && !turned { self.zoom } else { DVec2::splat(self.zoom.min_element()) }
     }
 }

@@ -4,30 +4,35 @@
 
 use glam::DVec2;
 
+use super::camera::Projection;
 use super::shape::Window;
 use crate::state::SheetFrame;
 
 /// The longest side, in pixels, of a sprite that is drawn whole.
 pub(super) const LONGEST_SIDE: f64 = 16_384.0;
 
-/// `across` is the direction of the frame's x axis on screen, and `scale` is pixels to a texel.
+/// `across` is the direction of the frame's x axis in the view, before the zoom.
 pub(super) fn clip(
     frame: &SheetFrame,
     pivot: DVec2,
     across: DVec2,
     scale: DVec2,
-    view: DVec2,
+    projection: &Projection,
     linear: bool,
 ) -> Option<([DVec2; 4], Window)> {
-    let (middle, down) = (view / 2.0, across.perp());
-    let reach = (middle * middle).element_sum().sqrt() + 2.0;
+    // The sprite's axes are at right angles only where both have the larger zoom, so it is cut there.
+    let zoom = projection.zoom.max_element();
+    let (middle, squash, down) = (projection.size / 2.0, projection.zoom / zoom, across.perp());
+    let reach = (middle / squash * (middle / squash)).element_sum().sqrt() + 2.0 / squash.min_element();
     let axis = |at: usize, direction: DVec2| {
-        let middle = (direction * (middle - pivot)).element_sum();
-        Axis::clip(frame.corners.map(|corner| corner[at]), scale[at], middle, reach, linear)
+        let middle = (direction * (middle - pivot) / squash).element_sum();
+        let ([from, to], side) = (frame.corners.map(|corner| corner[at]), f64::from(frame.region.size[at]));
+        let texel = (to - from) / side;
+        Axis::clip(from / texel, side, scale[at] * zoom * texel, middle, reach, linear)
     };
     let (u, v) = (axis(0, across)?, axis(1, down)?);
-    let corners =
-        [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| middle + across * u.pixels[x] + down * v.pixels[y]);
+    let corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
+        .map(|(x, y)| middle + (across * u.pixels[x] + down * v.pixels[y]) * squash);
     let window = Window {
         first: [u.first, v.first],
         size: [u.count, v.count],
@@ -48,14 +53,14 @@ struct Axis {
 }
 
 impl Axis {
-    /// `ends` are texels from the pivot, and `middle` is pixels from the pivot.
-    fn clip(ends: [f64; 2], scale: f64, middle: f64, reach: f64, linear: bool) -> Option<Axis> {
+    /// `start` is texels from the pivot, `scale` pixels to a texel, and `middle` pixels from the pivot.
+    fn clip(start: f64, side: f64, scale: f64, middle: f64, reach: f64, linear: bool) -> Option<Axis> {
+        let ends = [start, start + side];
         let pixels = ends.map(|end| (end * scale - middle).clamp(-reach, reach));
         if pixels[0] == pixels[1] || !middle.is_finite() {
             return None;
         }
         // The line between texels that is nearest to the middle, and how far away it is.
-        let side = ends[1] - ends[0];
         let line = (middle / scale - ends[0]).round().clamp(0.0, side);
         let (mut to_line, mut scale) = ((line + ends[0]) * scale - middle, scale);
         if !linear && scale.abs() > 4.0 * reach {

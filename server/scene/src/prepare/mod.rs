@@ -1,19 +1,29 @@
 //! Cull, bin and sort: from a scene to a [`DrawList`].
 //!
-//! The rows that each view shows are cut into runs, in declaration order. Each run is placed and
+//! The rows and cells that each view shows are cut into runs, in declaration order. Each run is placed and
 //! binned by itself, and then each bin gathers its quads from the runs and sorts them, a layer at a
 //! time. Sorting bin by bin keeps the sort in the first-level cache and lets every step use all
 //! threads. The result does not depend on how many there are.
 
+mod backdrop;
 mod bins;
 mod camera;
 mod huge;
+mod keys;
+mod members;
 mod order;
+mod passes;
 mod place;
 mod plan;
+mod rows;
+mod run;
 mod shape;
+mod spans;
+mod sprites;
+mod tiles;
 mod turned;
 mod upright;
+mod walls;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -23,10 +33,11 @@ use multiplane_proto::{Error, ErrorCode, Image, Stats, limits};
 use rayon::prelude::*;
 
 use self::bins::Bins;
+use self::camera::Projection;
 use self::order::Sorter;
-use self::plan::Plan;
+use self::plan::{Context, Plan};
 use crate::draw::{BIN, DrawList, RUN};
-use crate::state::Stage;
+use crate::state::{Pose, Scene, Stage, View};
 
 /// What a run costs before its first row, in rows.
 const RUN_COST: usize = 32;
@@ -57,8 +68,8 @@ impl Preparer {
         list: &mut DrawList,
     ) -> Result<Stats, Error> {
         let started = Instant::now();
-        let scene = stage.scene(scene)?;
-        self.plan.make(stage, scene, views, list)?;
+        let context = Context { stage, scene: stage.scene(scene)?, shortcuts: self.shortcuts };
+        self.plan.make(context, views, list)?;
         let plan = &self.plan;
 
         static LISTS: AtomicU64 = AtomicU64::new(1);
@@ -68,11 +79,11 @@ impl Preparer {
         // A task for another thread should be worth waking it for.
         let work = plan.rows + RUN_COST * plan.runs.len();
         let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(work.max(1)).max(1);
-        let (overlaps, shortcuts) = (AtomicU64::new(0), self.shortcuts);
+        let overlaps = AtomicU64::new(0);
         let work = list.runs.par_iter_mut().zip(&mut self.bins).zip(&plan.runs).enumerate();
         work.with_min_len(runs_to_a_task).for_each(|(at, ((run, bins), planned))| {
             if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
-                place::place_run(stage, scene, plan, planned, shortcuts, run, bins);
+                run::fill(context, plan, planned, run, bins);
                 let count = Bins::count(&run.quads) as u64;
                 if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
                     bins.fill(at, &run.quads, &list.passes[planned.pass], count as usize);
@@ -89,10 +100,12 @@ impl Preparer {
         let cull_ns = started.elapsed().as_nanos() as u64;
 
         self.sorter.gather(plan, &self.bins, list);
+        let tested = plan.rows as u64;
+        self.plan.spans.clear();
         Ok(Stats {
             prepare_ns: started.elapsed().as_nanos() as u64,
             cull_ns,
-            tested: plan.rows as u64,
+            tested,
             visible: list.runs().iter().map(|run| run.quads.len() as u64).sum(),
             ..Stats::default()
         })
@@ -109,30 +122,59 @@ impl Preparer {
         let scene = stage.scene(scene)?;
         let mut first = 0;
         let images = views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))).map(|(id, view)| {
-            let (pass, planned) = (&list.passes[first], &self.plan.passes[first..]);
+            let (picture, planned) = (&list.pictures[first], &self.plan.passes[first..]);
             first += view.cameras.len();
-            let drawn = view.cameras.iter().zip(planned).map(|(camera, planned)| DrawnCamera {
-                center: planned.projection.center().into(),
-                zoom: camera.zoom,
-                rotation: camera.rotation,
-                tick: scene.world_tick(camera.world),
-            });
             Image {
-                view: id,
-                width: view.size[0],
-                height: view.size[1],
-                format: view.format.into(),
-                encoding: view.encoding.into(),
-                offset: pass.offset as u64,
-                length: (pass.bytes() * view.cameras.len()) as u64,
-                camera: Some(view.cameras[0].message(planned[0].projection.center())),
-                count: view.cameras.len() as u32,
-                channels_first: view.channels_first,
-                ids_offset: pass.ids.map(|offset| offset as u64),
-                cameras: bytemuck::cast_slice(&drawn.collect::<Vec<_>>()).to_vec().into(),
+                offset: picture.offset as u64,
+                length: (picture.bytes() * view.cameras.len()) as u64,
+                ids_offset: picture.ids.map(|offset| offset as u64),
+                ..describe(scene, id, view, |at| planned[at].pose)
             }
         });
         Ok(images.collect())
+    }
+}
+
+impl Stage {
+    /// Describes the images that some views would give, with no place in any payload.
+    pub fn locate(&self, scene: u32, views: &[u32]) -> Result<Vec<Image>, Error> {
+        let (scene, mut cameras) = (self.scene(scene)?, 0);
+        let locate = |(at, &id): (usize, &u32)| {
+            let view = scene.views.get(id).ok_or_else(|| Error::unknown("locate", "view", id).at_row(at))?;
+            cameras += view.cameras.len() as u64;
+            Error::check_limit("locate", "cameras in a frame", cameras, limits::OBJECTS)?;
+            Ok(describe(scene, id, view, |at| {
+                let mut pose = scene.pose(view, at);
+                Projection::new(view, &mut pose, &scene.settings.ground);
+                pose
+            }))
+        };
+        views.iter().enumerate().map(locate).collect()
+    }
+}
+
+fn describe(scene: &Scene, id: u32, view: &View, pose: impl Fn(usize) -> Pose) -> Image {
+    let drawn = view.cameras.iter().enumerate().map(|(at, camera)| {
+        let Pose { center, zoom, rotation, .. } = pose(at);
+        DrawnCamera {
+            center: center.into(),
+            zoom: zoom.into(),
+            rotation,
+            tick: scene.world_tick(camera.world),
+        }
+    });
+    Image {
+        view: id,
+        width: view.size[0],
+        height: view.size[1],
+        format: view.format.into(),
+        encoding: view.encoding.into(),
+        camera: Some(pose(0).message()),
+        count: view.cameras.len() as u32,
+        channels_first: view.channels_first,
+        cameras: bytemuck::cast_slice(&drawn.collect::<Vec<_>>()).to_vec().into(),
+        axes: Some(scene.settings.ground.axes()),
+        ..Image::default()
     }
 }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::bins::{Bins, Item};
 use super::grow;
-use super::plan::{Order, Plan};
+use super::keys::Order;
+use super::plan::Plan;
 use crate::draw::{DrawList, Entry, Pass, pass_of};
 
 /// Fewer entries than this are not worth sharing with another thread.
@@ -75,7 +76,7 @@ impl Source<'_> {
                 }
                 let (items, spare) = scratch[..2 * count].split_at_mut(count);
                 let items = if layer[0].order == Order::Declared { items } else { sort(items, spare) };
-                if let Order::YFrom(_) = layer[0].order {
+                if let Order::Depth { .. } = layer[0].order {
                     self.break_ties(items);
                 }
                 let out = entries.split_off_mut(..count).unwrap_or_default();
@@ -97,9 +98,9 @@ impl Source<'_> {
 
     /// Rounding keeps the order of keys but can make them equal, so only ties need a closer look.
     fn break_ties(&self, items: &mut [Item]) {
-        let exact = |item: &Item| self.runs[item.entry().run()].keys.exact[item.entry().quad()];
+        let exact = |item: &Item| self.runs[item.entry().run()].keys.ties[item.entry().quad()];
         for tied in items.chunk_by_mut(|a, b| a.key() == b.key()) {
-            tied.sort_unstable_by(|a, b| exact(a).total_cmp(&exact(b)).then(a.cmp(b)));
+            tied.sort_unstable_by_key(|item| (exact(item), *item));
         }
     }
 }

@@ -1,225 +1,200 @@
-//! From rows to quads. Rows that cannot be seen are dropped here.
+//! From sprites and tiles to quads. Those that cannot be seen are dropped here.
 //!
-//! A corner is worked out in the world first and then projected, so sprites that share a corner in
-//! the world share it on screen, at any zoom.
+//! A corner is worked out on the plane first and then projected, so things that share a corner there
+//! share it on screen, at any zoom.
 
-use fearless_simd::{Level, dispatch};
 use glam::{DVec2, IVec2};
-use multiplane_proto as proto;
-use multiplane_proto::columns::Attribute;
 
-use super::bins::{Bins, Keys};
-use super::camera::Projection;
-use super::plan::{Order, Plan, PlannedRun};
+use super::camera::{Projection, Turn};
+use super::keys::Keys;
+use super::members::{Style, premultiplied};
 use super::shape::{self, Window};
 use super::turned::Sprite;
 use super::upright::{Axis, BLOCK, FLIPPED, HUGE, Mapping, STRETCHED, UNSEEN};
-use crate::draw::{Blend, Paint, Quad, Run};
-use crate::state::{Batch, Page, Scene, Sheet, Stage};
+use crate::draw::{Paint, Quad, Run};
+use crate::state::{Sheet, SheetFrame};
 
-pub(super) fn place_run(
-    stage: &Stage,
-    scene: &Scene,
-    plan: &Plan,
-    planned: &PlannedRun,
-    shortcuts: bool,
-    run: &mut Run,
-    Bins { keys, gathered, .. }: &mut Bins,
-) {
-    run.quads.clear();
-    run.shapes.clear();
-    run.quads.reserve(planned.rows);
-    keys.clear(planned);
-    let projection = &plan.passes[planned.pass].projection;
-    let (level, mut axes) = (Level::new(), [Axis::ZERO; 2]);
-    for piece in &plan.pieces[planned.pieces.clone()] {
-        let Some(batch) = scene.batches.get(piece.batch) else { continue };
-        let Some(sheet) = stage.sheets.get(batch.sheet) else { continue };
-        let pages = match batch.by_world().and_then(|by_world| by_world.rows.get(piece.places.clone())) {
-            Some(rows) => gather(batch, rows, gathered),
-            None => Attribute::ALL.map(|attribute| batch.column(attribute).page(piece.places.start)),
-        };
-        let rows = Rows {
-            batch,
-            sheet,
-            pages,
-            count: piece.places.len(),
-            texture: piece.texture,
-            order: planned.order,
-            projection,
-            origin: projection.point(batch.origin),
-            shortcuts,
-        };
-        // Most batches leave these alone, and the loops are much shorter without them.
-        let plain =
-            [Attribute::Rotation, Attribute::Scale, Attribute::Flip, Attribute::Tint, Attribute::Visible];
-        if shortcuts && plain.iter().all(|&attribute| rows.pages[attribute as usize].is_uniform()) {
-            dispatch!(level, _simd => rows.place::<true>(&mut axes, run, keys));
-        } else {
-            dispatch!(level, _simd => rows.place::<false>(&mut axes, run, keys));
-        }
-    }
+/// Sprites or tiles, a block at a time. `at` is a place in the present block.
+pub(super) trait Source {
+    /// Moves on, and writes where each one's pivot is from the origin. Returns how many there are.
+    fn next_block(&mut self, xs: &mut [f64; BLOCK], ys: &mut [f64; BLOCK]) -> usize;
+    /// Whether all have the same tint, turn and scale.
+    fn look_alike(&self) -> bool;
+    fn share_a_frame(&self) -> bool;
+    fn frame(&self, at: usize) -> usize;
+    /// Straight-alpha RGBA, with no alpha if it is hidden.
+    fn tint(&self, at: usize) -> u32;
+    fn is_turned(&self, at: usize) -> bool;
+    fn turn(&self, at: usize) -> Turn;
+    /// With the flips in its signs.
+    fn scale(&self, at: usize) -> DVec2;
+    fn id(&self, at: usize) -> u32;
+    fn push_key(&mut self, at: usize, keys: &mut Keys);
 }
 
-/// Copies rows that are scattered through a batch into pages of their own.
-fn gather<'a>(batch: &'a Batch, rows: &[u32], buffer: &'a mut Vec<u32>) -> [Page<'a>; Attribute::ALL.len()] {
-    let varying = |attribute| attribute != Attribute::World && batch.column(attribute).only_value().is_none();
-    buffer.clear();
-    for attribute in Attribute::ALL.into_iter().filter(|&attribute| varying(attribute)) {
-        buffer.extend(rows.iter().flat_map(|&row| batch.column(attribute).get(row as usize)));
-    }
-    let mut pages = buffer.chunks(2 * rows.len()).map(Page::of_pairs);
-    Attribute::ALL.map(|attribute| {
-        varying(attribute).then(|| pages.next()).flatten().unwrap_or_else(|| batch.column(attribute).page(0))
-    })
+/// How one camera draws a piece.
+pub(super) struct Placer<'a> {
+    pub sheet: &'a Sheet,
+    pub style: Style,
+    pub projection: &'a Projection,
+    /// On screen.
+    pub origin: DVec2,
+    pub shortcuts: bool,
 }
 
-/// A piece of a batch, as one camera sees it.
-struct Rows<'a> {
-    batch: &'a Batch,
-    sheet: &'a Sheet,
-    pages: [Page<'a>; Attribute::ALL.len()],
-    count: usize,
-    texture: u16,
-    order: Order,
-    projection: &'a Projection,
-    /// The batch's origin on screen.
-    origin: DVec2,
-    shortcuts: bool,
+/// What a piece's quads go into, and the scratch for making them.
+pub(super) struct Workbench<'a> {
+    pub axes: [Axis; 2],
+    pub run: &'a mut Run,
+    pub keys: &'a mut Keys,
 }
 
-/// The attributes of a row that decide how it looks, apart from its frame and size.
 #[derive(Clone, Copy)]
 struct Look {
-    shown: bool,
-    rotation: f32,
     tint: [u16; 4],
+    turned: bool,
 }
 
-impl Rows<'_> {
+impl Placer<'_> {
     #[inline(always)]
-    fn look(&self, row: usize) -> Look {
-        let [_, _, rotation, _, _, tint, visible, ..] = &self.pages;
-        let [r, g, b, a] = tint.word(row).to_le_bytes();
-        let factor = |channel: u8| ((u32::from(channel) * u32::from(a) * 257 + 127) / 255) as u16;
-        Look {
-            shown: visible.word(row) != 0 && a != 0,
-            rotation: rotation.float(row),
-            tint: [factor(r), factor(g), factor(b), factor(255)],
+    pub fn place(&self, source: &mut impl Source, bench: &mut Workbench) {
+        // Most sprites and tiles look alike, and the loops are much shorter for it.
+        if self.shortcuts && source.look_alike() {
+            self.place_as::<true>(source, bench)
+        } else {
+            self.place_as::<false>(source, bench)
         }
     }
 
-    /// With the flips in its signs.
     #[inline(always)]
-    fn scale(&self, row: usize) -> DVec2 {
-        let [_, _, _, scale, flip, ..] = &self.pages;
-        let ([x, y], flip) = (scale.pair(row), flip.word(row));
-        DVec2::new(
-            f32::from_bits(x.to_bits() ^ flip << 31).into(),
-            f32::from_bits(y.to_bits() ^ flip >> 1 << 31).into(),
-        )
+    pub fn quad(&self, tint: [u16; 4], id: u32, texel: u32, stride: i32, paint: Paint) -> Quad {
+        let Style { texture, blend, .. } = self.style;
+        Quad {
+            bounds: [0; 4],
+            tint,
+            texel,
+            id,
+            stride: stride as i16,
+            texture,
+            shape: 0,
+            blend: blend as u8,
+            paint: paint as u8,
+        }
     }
 
     #[inline(always)]
-    fn place<const SAME_LOOK: bool>(&self, [x, y]: &mut [Axis; 2], run: &mut Run, keys: &mut Keys) {
-        let [xy, frames, rotation, .., id, key, _] = self.pages;
-        let blend = match self.batch.blend {
-            proto::Blend::Unspecified | proto::Blend::Normal => Blend::Normal,
-            proto::Blend::Additive => Blend::Additive,
-            proto::Blend::Multiply => Blend::Multiply,
-            proto::Blend::Screen => Blend::Screen,
-        } as u8;
-        let &Projection { zoom, snap, upright, axes, .. } = self.projection;
-        let (size, linear, first_look) = (self.projection.size.as_ivec2(), self.sheet.linear, self.look(0));
-        let same_size = SAME_LOOK && (self.sheet.frames_alike || frames.is_uniform());
-        let not_a_copy = if self.shortcuts { 0 } else { STRETCHED };
+    fn look(&self, source: &impl Source, at: usize) -> Look {
+        Look {
+            tint: self.style.tinted(premultiplied(source.tint(at).to_le_bytes())),
+            turned: source.is_turned(at),
+        }
+    }
 
-        for first in (0..self.count).step_by(BLOCK) {
-            let count = (self.count - first).min(BLOCK);
-            xy.widen_pairs(first, &mut x.at[..count], &mut y.at[..count]);
-            y.at.iter_mut().for_each(|y| *y *= axes.y);
-            if upright && (first..first + count).any(|row| rotation.float(row) == 0.0) {
-                for at in (0..count).take_while(|_| first == 0 || !same_size) {
-                    let (frame, scale) =
-                        (&self.sheet.frames[frames.word(first + at) as usize], self.scale(first + at));
+    /// The pixels to a unit of a frame, if that is so few that a smaller copy may be needed.
+    #[inline(always)]
+    fn shrinkage(&self, source: &impl Source, at: usize) -> Option<DVec2> {
+        let pixels = || source.scale(at).abs() * self.projection.least_zoom(source.is_turned(at));
+        self.sheet.linear.then(pixels).filter(|&pixels| self.sheet.shrinks(pixels))
+    }
+
+    #[inline(always)]
+    fn frame(&self, source: &impl Source, at: usize) -> SheetFrame {
+        match self.shrinkage(source, at) {
+            Some(pixels) => self.sheet.frame_at(source.frame(at), pixels),
+            None => self.sheet.frames[source.frame(at)],
+        }
+    }
+
+    #[inline(always)]
+    fn place_as<const ALIKE: bool>(
+        &self,
+        source: &mut impl Source,
+        Workbench { axes: [x, y], run, keys }: &mut Workbench,
+    ) {
+        let &Projection { zoom, snap, upright, .. } = self.projection;
+        let (size, linear) = (self.projection.size.as_ivec2(), self.sheet.linear);
+        let not_a_copy = if self.shortcuts { 0 } else { STRETCHED };
+        let mut count = source.next_block(&mut x.at, &mut y.at);
+        if count == 0 {
+            return;
+        }
+        let first_look = self.look(source, 0);
+        let same_size = ALIKE
+            && (source.share_a_frame() || self.sheet.frames_alike && self.shrinkage(source, 0).is_none());
+        let mut sized = 0;
+
+        while count > 0 {
+            if upright && if ALIKE { !first_look.turned } else { (0..count).any(|at| !source.is_turned(at)) }
+            {
+                for at in sized..count {
+                    let (frame, scale) = (self.frame(source, at), source.scale(at));
                     for end in 0..2 {
                         (x.ends[end][at], y.ends[end][at]) = (frame.corners[end] * scale).into();
                     }
                     (x.texels[at], y.texels[at]) = (frame.region.size[0] as i32, frame.region.size[1] as i32);
                 }
-                x.project(count, Mapping { zoom, origin: self.origin.x, size: size.x, snap, linear });
-                y.project(count, Mapping { zoom, origin: self.origin.y, size: size.y, snap, linear });
+                sized = if same_size { sized.max(count) } else { 0 };
+                x.project(count, Mapping { zoom: zoom.x, origin: self.origin.x, size: size.x, snap, linear });
+                y.project(count, Mapping { zoom: zoom.y, origin: self.origin.y, size: size.y, snap, linear });
             }
 
             for at in 0..count {
-                let row = first + at;
-                let look = if SAME_LOOK { first_look } else { self.look(row) };
-                let class = if upright && look.rotation == 0.0 {
-                    x.class[at] | y.class[at] | not_a_copy
-                } else {
-                    HUGE
-                };
-                if !look.shown || class & UNSEEN != 0 {
+                let turned = if ALIKE { first_look.turned } else { source.is_turned(at) };
+                let class = if upright && !turned { x.class[at] | y.class[at] | not_a_copy } else { HUGE };
+                if class & UNSEEN != 0 {
                     continue;
                 }
-                let frame = &self.sheet.frames[frames.word(row) as usize];
+                let Look { tint, .. } = if ALIKE { first_look } else { self.look(source, at) };
+                if tint[3] == 0 {
+                    continue;
+                }
+                let frame = self.frame(source, at);
                 let (texel, width) = (frame.region.texel, frame.region.size[0] as i32);
-                let quad = |bounds, texel, stride: i32, paint: Paint| Quad {
-                    bounds,
-                    tint: look.tint,
-                    texel,
-                    id: id.word(row),
-                    stride: stride as i16,
-                    texture: self.texture,
-                    shape: 0,
-                    blend,
-                    paint: paint as u8,
-                };
                 if class & (HUGE | STRETCHED) == 0 {
-                    run.quads.push(quad(
-                        [
-                            x.pixels[0][at] as u16,
-                            y.pixels[0][at] as u16,
-                            x.pixels[1][at] as u16,
-                            y.pixels[1][at] as u16,
-                        ],
-                        texel + (y.first_texel[at] * width + x.first_texel[at]) as u32,
-                        if y.class[at] & FLIPPED == 0 { width } else { -width },
-                        if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy },
-                    ));
+                    let bounds = [
+                        x.pixels[0][at] as u16,
+                        y.pixels[0][at] as u16,
+                        x.pixels[1][at] as u16,
+                        y.pixels[1][at] as u16,
+                    ];
+                    let texel = texel + (y.first_texel[at] * width + x.first_texel[at]) as u32;
+                    let stride = if y.class[at] & FLIPPED == 0 { width } else { -width };
+                    let paint = if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy };
+                    run.quads.push(Quad { bounds, ..self.quad(tint, source.id(at), texel, stride, paint) });
                 } else {
-                    let placed = if class & HUGE == 0 {
+                    let quad = self.quad(
+                        tint,
+                        source.id(at),
+                        texel,
+                        width,
+                        if linear { Paint::Linear } else { Paint::Nearest },
+                    );
+                    let added = if class & HUGE == 0 {
                         let corner = |across: usize, down: usize| {
                             IVec2::new(x.snapped[across][at], y.snapped[down][at])
                         };
-                        Some((
-                            [corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)],
-                            Window::whole(&frame.region),
-                        ))
+                        let corners = [corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)];
+                        shape::add(quad, corners, &Window::whole(&frame.region), size, run)
                     } else {
-                        let (at, scale, rotation) =
-                            (DVec2::new(x.at[at], y.at[at]), self.scale(row), look.rotation);
-                        Sprite { frame, at, scale, rotation, linear }.project(
-                            self.projection,
-                            self.origin,
-                            self.shortcuts,
-                        )
+                        let sprite = Sprite {
+                            frame: &frame,
+                            at: DVec2::new(x.at[at], y.at[at]),
+                            scale: source.scale(at),
+                            linear,
+                        };
+                        match sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts)
+                        {
+                            Some((corners, window)) => shape::add(quad, corners, &window, size, run),
+                            None => false,
+                        }
                     };
-                    let Some((corners, window)) = placed else { continue };
-                    let paint = if linear { Paint::Linear } else { Paint::Nearest };
-                    if !shape::add(quad([0; 4], texel, width, paint), corners, &window, size, run) {
+                    if !added {
                         continue;
                     }
                 }
-                match self.order {
-                    Order::Declared => {}
-                    Order::Key => keys.push(key.float(row)),
-                    Order::Y => keys.push(y.at[at] as f32),
-                    Order::YFrom(height) => {
-                        keys.push_exact((self.batch.origin.y - height) * axes.y + y.at[at])
-                    }
-                }
+                source.push_key(at, keys);
             }
+            count = source.next_block(&mut x.at, &mut y.at);
         }
     }
 }

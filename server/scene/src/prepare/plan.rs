@@ -1,15 +1,21 @@
-//! Laying out the passes, and cutting what each camera sees into runs.
+//! Cutting what each camera sees into runs.
 
 use std::ops::Range;
 
 use glam::DVec2;
-use multiplane_proto::{Error, Format, Sort, limits};
+use multiplane_proto::{Error, Sort, limits};
 
 use super::camera::Projection;
-use crate::draw::{DrawList, Pass, RUN};
-use crate::state::{Scene, Stage, View};
+use super::keys::Order;
+use super::members::{Member, Members, Style, What};
+use super::passes;
+use super::shape::PIXEL;
+use super::spans::{Sight, Spans};
+use super::walls::Wall;
+use crate::draw::{DrawList, RUN};
+use crate::state::{Ground, Layer, Parallax, Placement, Pose, Scene, Stage, View};
 
-/// What a batch counts for against the limit on rows, at the least. It bounds the number of runs.
+/// What a piece counts for against the limit on rows, at the least. It bounds the number of runs.
 const LEAST_ROWS: usize = 64;
 
 #[derive(Default)]
@@ -17,163 +23,236 @@ pub(super) struct Plan {
     pub passes: Vec<PlannedPass>,
     pub runs: Vec<PlannedRun>,
     pub pieces: Vec<Piece>,
+    pub spans: Spans,
+    pub walls: Vec<Wall>,
     pub rows: usize,
-    /// What can draw, by world and then in declaration order.
-    members: Vec<Member>,
-    /// The sheet of each of the list's textures, sorted.
-    sheets: Vec<u32>,
-}
-
-/// The rows that a batch has in one world.
-struct Member {
-    world: u32,
-    layer: i32,
-    serial: u64,
-    batch: u32,
-    sheet: u32,
-    places: Range<usize>,
-    origin: DVec2,
+    /// What counts against the limit on rows so far.
+    charged: usize,
+    members: Members,
+    /// Those of one camera's world.
+    seen: Vec<Member>,
 }
 
 pub(super) struct PlannedPass {
-    pub projection: Projection,
+    pub pose: Pose,
     pub runs: Range<usize>,
 }
 
-/// Up to [`RUN`] rows of one layer, as one camera sees them.
+/// Up to [`RUN`] rows or cells of one layer, as one camera sees them.
+#[derive(Clone)]
 pub(super) struct PlannedRun {
     pub pass: usize,
+    pub world: u32,
     pub layer: i32,
     pub order: Order,
+    pub projection: Projection,
+    pub ground: Ground,
+    pub walls: Range<usize>,
     pub pieces: Range<usize>,
     pub rows: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Order {
-    Declared,
-    Key,
-    /// All the layer's batches have their origin at one height, so a row's own y is its key.
-    Y,
-    /// Keys are heights from this one, which f32 may not hold exactly.
-    YFrom(f64),
+/// A part of a member.
+pub(super) struct Piece {
+    pub part: Part,
+    pub style: Style,
+    /// The member's origin on screen.
+    pub origin: DVec2,
+    /// The same on the plane, from the point that its layer's depths count from.
+    pub anchor: DVec2,
 }
 
-/// Rows of one batch.
-pub(super) struct Piece {
-    pub batch: u32,
-    pub texture: u16,
-    /// In the batch's order by world. They never cross from one page to the next.
-    pub places: Range<usize>,
+pub(super) enum Part {
+    /// Places in a batch's order by world. They never cross from one page to the next.
+    Rows(u32, Range<usize>),
+    /// A tilemap, and some spans.
+    Tiles(u32, Range<usize>),
+    /// The image of a parallax layer.
+    Image(u32),
+}
+
+/// What all of a plan's steps look at.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub stage: &'a Stage,
+    pub scene: &'a Scene,
+    pub shortcuts: bool,
 }
 
 impl Plan {
     /// Also fills the list's passes and textures.
-    pub fn make(
-        &mut self,
-        stage: &Stage,
-        scene: &Scene,
-        views: &[u32],
-        list: &mut DrawList,
-    ) -> Result<(), Error> {
+    pub fn make(&mut self, context: Context, views: &[u32], list: &mut DrawList) -> Result<(), Error> {
+        let scene = context.scene;
         list.release();
-        self.find_members(stage, scene, list);
+        passes::lay_out(scene, views, list)?;
+        self.members.find(context.stage, scene, list)?;
         self.passes.clear();
         self.runs.clear();
         self.pieces.clear();
-        self.rows = 0;
-        let (mut pixels, mut cameras, mut id_bytes) = (0, 0, 0);
-        for (at, &id) in views.iter().enumerate() {
-            let view = scene.views.get(id).ok_or_else(|| Error::unknown("render", "view", id).at_row(at))?;
-            (pixels, cameras) = (pixels + view.pixels(), cameras + view.cameras.len() as u64);
-            id_bytes += if view.ids { 4 * view.pixels() as usize } else { 0 };
-        }
-        Error::check_limit("render", "pixels in a frame", pixels, limits::FRAME_PIXELS)?;
-        Error::check_limit("render", "cameras in a frame", cameras, limits::OBJECTS)?;
-
-        // The id images come first, so that they are aligned with no padding.
-        let (mut first_bin, mut ids_offset, mut offset, mut charged) = (0, 0, id_bytes, 0);
+        self.spans.clear();
+        self.walls.clear();
+        (self.rows, self.charged) = (0, 0);
+        let mut seen = std::mem::take(&mut self.seen);
         for view in views.iter().filter_map(|&id| scene.views.get(id)) {
-            let [width, height] = view.size.map(|side| side as usize);
-            let (background, format, channels_first) = (background(view), view.format, view.channels_first);
-            for camera in view.cameras.iter() {
-                let first_run = self.runs.len();
-                charged += self.add_runs(scene, view, camera.world);
-                Error::check_limit("render", "rows in a frame", charged as u64, limits::FRAME_ROWS)?;
-                let projection = Projection::new(view, camera, scene.settings.y_up);
-                self.passes.push(PlannedPass { projection, runs: first_run..self.runs.len() });
-                let ids = view.ids.then_some(ids_offset);
-                let pass = Pass { width, height, background, format, channels_first, first_bin, offset, ids };
-                first_bin += pass.bin_count();
-                offset += pass.bytes();
-                ids_offset += if view.ids { 4 * width * height } else { 0 };
-                list.passes.push(pass);
+            for (at, camera) in view.cameras.iter().enumerate() {
+                let (first_run, mut pose) = (self.runs.len(), scene.pose(view, at));
+                let projection = Projection::new(view, &mut pose, &scene.settings.ground);
+                self.members.of_world(camera.world, &mut seen);
+                self.charge(seen.len())?;
+                for members in
+                    seen.chunk_by(|a, b| a.layer == b.layer).filter(|members| view.shows(members[0].layer))
+                {
+                    self.add_layer(context, view, camera.world, projection, members)?;
+                }
+                self.passes.push(PlannedPass { pose, runs: first_run..self.runs.len() });
+            }
+        }
+        self.seen = seen;
+        Ok(())
+    }
+
+    fn charge(&mut self, rows: usize) -> Result<(), Error> {
+        self.charged = self.charged.saturating_add(rows);
+        Error::check_limit("render", "rows in a frame", self.charged as u64, limits::FRAME_ROWS)
+    }
+
+    fn add_layer(
+        &mut self,
+        context: Context,
+        view: &View,
+        world: u32,
+        camera: Projection,
+        members: &[Member],
+    ) -> Result<(), Error> {
+        let (scene, number) = (context.scene, members[0].layer);
+        let layer = scene.layer(number);
+        let (projection, ground) = match layer.screen {
+            true => (Projection::of_screen(view, layer.anchor, camera.snap), Ground::FLAT),
+            false => (camera, scene.settings.ground),
+        };
+        let origin_of = |member: &Member| origin(scene, member, world, ground);
+        let base = members.iter().find_map(origin_of).unwrap_or_default();
+        let order =
+            order(scene, layer, members, |member| origin_of(member).is_none_or(|origin| origin.y == base.y));
+
+        let first_wall = self.walls.len();
+        if matches!(order, Order::Depth { .. }) {
+            let wall = |member: &Member| Wall::new(context, member, world, ground, origin_of(member)? - base);
+            self.walls.extend(members.iter().filter_map(wall));
+        }
+        let (pass, walls, at) = (self.passes.len(), first_wall..self.walls.len(), self.pieces.len());
+        let run = PlannedRun {
+            pass,
+            world,
+            layer: number,
+            order,
+            projection,
+            ground,
+            walls,
+            pieces: at..at,
+            rows: 0,
+        };
+
+        for member in members {
+            let parallax = member.parallax.and_then(|id| scene.parallaxes.get(id));
+            let (origin, style) = (origin_of(member).unwrap_or_default(), member.style);
+            let drift = parallax.map_or(DVec2::ZERO, |parallax| drift(parallax, &projection, ground));
+            let piece = |part, shift: DVec2| {
+                // With snap, a layer's things move together by whole pixels, as the camera does.
+                let pixels = projection.pixels(shift);
+                let pixels =
+                    if projection.snap { (pixels + 0.5 - 0.5 / f64::from(PIXEL)).floor() } else { pixels };
+                Piece {
+                    part,
+                    style,
+                    origin: projection.point(origin) + pixels,
+                    anchor: origin - base + shift,
+                }
+            };
+            match member.what.clone() {
+                What::Rows(batch, places) => {
+                    self.charge((places.len() * (1 + run.walls.len())).max(LEAST_ROWS) - 1)?;
+                    for page in places.start / RUN..places.end.div_ceil(RUN) {
+                        let places = places.start.max(page * RUN)..places.end.min((page + 1) * RUN);
+                        self.add_piece(&run, places.len(), piece(Part::Rows(batch, places), drift));
+                    }
+                }
+                What::Image => {
+                    self.charge(LEAST_ROWS)?;
+                    self.add_piece(&run, 1, piece(Part::Image(member.parallax.unwrap_or_default()), drift));
+                }
+                What::Tiles(id) => {
+                    let Some(sight) = Sight::new(context, id, &run) else { continue };
+                    let (count, shifts) =
+                        sight.repeats(parallax, projection.point(origin + drift), &mut self.charged);
+                    self.charge(count.saturating_mul(LEAST_ROWS))?;
+                    for shift in shifts {
+                        let piece = |spans| piece(Part::Tiles(id, spans), drift + shift);
+                        let (mut start, room) =
+                            (self.spans.all.len(), limits::FRAME_ROWS as usize - self.charged);
+                        let work = self.spans.add(&sight, piece(0..0).origin, room);
+                        self.charge(work)?;
+                        while let Some((spans, cells)) = self.spans.take_run(&mut start) {
+                            self.add_piece(&run, cells, piece(spans));
+                        }
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    fn find_members(&mut self, stage: &Stage, scene: &Scene, list: &mut DrawList) {
-        self.members.clear();
-        self.sheets.clear();
-        for (id, batch) in scene.batches.iter().filter(|(_, batch)| batch.visible && batch.rows() > 0) {
-            let (layer, serial, sheet, origin) = (batch.layer, batch.serial, batch.sheet, batch.origin);
-            for (world, places) in
-                batch.by_world().iter().flat_map(|by_world| by_world.groups.iter().cloned())
-            {
-                self.members.push(Member { world, layer, serial, batch: id, sheet, places, origin });
+    /// `empty` is a run of the piece's layer.
+    fn add_piece(&mut self, empty: &PlannedRun, rows: usize, piece: Piece) {
+        let at = self.pieces.len();
+        self.pieces.push(piece);
+        self.rows += rows;
+        match self.runs.last_mut() {
+            Some(run) if (run.pass, run.layer) == (empty.pass, empty.layer) && run.rows + rows <= RUN => {
+                run.pieces.end += 1;
+                run.rows += rows;
             }
-            self.sheets.push(sheet);
+            _ => self.runs.push(PlannedRun { pieces: at..at + 1, rows, ..empty.clone() }),
         }
-        self.members.sort_unstable_by_key(|member| (member.world, member.layer, member.serial));
-        self.sheets.sort_unstable();
-        self.sheets.dedup();
-        let sheets = self.sheets.iter().filter_map(|&id| stage.sheets.get(id));
-        list.textures.extend(sheets.map(|sheet| sheet.texture.clone()));
-    }
-
-    /// Returns what the camera counts for against the limit on rows.
-    fn add_runs(&mut self, scene: &Scene, view: &View, world: u32) -> usize {
-        let pass = self.passes.len();
-        let from_world = &self.members[self.members.partition_point(|member| member.world < world)..];
-        let in_world = from_world.chunk_by(|a, b| (a.world, a.layer) == (b.world, b.layer));
-        let mut charged = 0;
-        for members in in_world.take_while(|members| members[0].world == world) {
-            let Member { layer, origin, .. } = members[0];
-            if !view.shows(layer) {
-                charged += members.len();
-                continue;
-            }
-            let order = match scene.sort(layer) {
-                Sort::Unspecified | Sort::None => Order::Declared,
-                Sort::Key => Order::Key,
-                Sort::Y if members.iter().all(|member| member.origin.y == origin.y) => Order::Y,
-                Sort::Y => Order::YFrom(origin.y),
-            };
-            for member in members {
-                charged += member.places.len().max(LEAST_ROWS);
-                self.rows += member.places.len();
-                let texture = self.sheets.partition_point(|&sheet| sheet < member.sheet) as u16;
-                for page in member.places.start / RUN..member.places.end.div_ceil(RUN) {
-                    let places = member.places.start.max(page * RUN)..member.places.end.min((page + 1) * RUN);
-                    let (at, rows) = (self.pieces.len(), places.len());
-                    self.pieces.push(Piece { batch: member.batch, texture, places });
-                    match self.runs.last_mut() {
-                        Some(run) if (run.pass, run.layer) == (pass, layer) && run.rows + rows <= RUN => {
-                            run.pieces.end += 1;
-                            run.rows += rows;
-                        }
-                        _ => self.runs.push(PlannedRun { pass, layer, order, pieces: at..at + 1, rows }),
-                    }
-                }
-            }
-        }
-        charged
     }
 }
 
-fn background(view: &View) -> [u16; 4] {
-    let [r, g, b, a] = view.background.to_be_bytes().map(u32::from);
-    let alpha = if view.format == Format::Rgba { a } else { 255 };
-    [r, g, b, 255].map(|channel| ((channel * alpha * 256 + 127) / 255) as u16)
+fn placement<'a>(scene: &'a Scene, member: &Member) -> Option<&'a Placement> {
+    match member.what {
+        What::Rows(id, _) => scene.batches.get(id).map(|batch| &batch.place),
+        What::Tiles(id) => scene.tilemaps.get(id).map(|tilemap| &tilemap.place),
+        What::Image => None,
+    }
+}
+
+/// Where the origin of a batch or tilemap is on the plane, at the time that is drawn.
+fn origin(scene: &Scene, member: &Member, world: u32, ground: Ground) -> Option<DVec2> {
+    let place = placement(scene, member)?;
+    let was = match member.what {
+        What::Rows(id, _) => scene.batches.get(id).and_then(|batch| scene.gliding_from(batch, world)),
+        _ => None,
+    };
+    let origin = was.map_or(place.origin, |was| was + (place.origin - was) * scene.settings.clock.fraction);
+    Some(ground.unless(place.plane).plane(origin))
+}
+
+/// A parallax layer's world offset, on the plane.
+fn drift(parallax: &Parallax, projection: &Projection, ground: Ground) -> DVec2 {
+    let ground = ground.unless(parallax.set.plane || ground.isometric);
+    ground.plane(parallax.set.world_offset(ground.world(projection.center).into()).into())
+}
+
+fn order(scene: &Scene, layer: Layer, members: &[Member], at_base: impl Fn(&Member) -> bool) -> Order {
+    let on_ground = |member| placement(scene, member).is_some_and(|place| !place.plane);
+    let plain = |member: &Member| match member.what {
+        What::Rows(..) => member.parallax.is_none() && at_base(member),
+        What::Tiles(_) => false,
+        What::Image => true,
+    };
+    match scene.sort(layer, members.iter().any(on_ground)) {
+        Sort::Unspecified | Sort::None => Order::Declared,
+        Sort::Key => Order::Key,
+        Sort::Y if members.iter().all(plain) => Order::Y,
+        sort => Order::Depth { by_z: sort == Sort::Depth },
+    }
 }

@@ -7,11 +7,14 @@ use crate::draw::{Edge, Paint, Quad, Region, Run, Shape};
 /// Corners lie on a grid with this many steps to a pixel.
 pub(super) const PIXEL: i32 = 256;
 
-/// The nearest integer, wrapped to 32 bits. Adding 1.5 * 2^52 leaves it in the low bits, which is
-/// much quicker than rounding and a saturating cast.
+/// Adding 1.5 * 2^52 leaves the nearest integer in the low bits, which is much quicker than rounding
+/// and a saturating cast.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
+/// The nearest integer, wrapped to 32 bits.
 #[inline(always)]
 fn round(value: f64) -> i32 {
-    (value + 6_755_399_441_055_744.0).to_bits() as i32
+    (value + ROUNDER).to_bits() as i32
 }
 
 #[inline(always)]
@@ -43,61 +46,102 @@ impl Window {
     }
 }
 
+/// The pixels of a view that a quad covers.
+pub(super) struct Cover {
+    /// The corners of its bounds.
+    pub low: IVec2,
+    pub high: IVec2,
+    edges: [Edge; 4],
+}
+
+impl Cover {
+    /// Of a parallelogram with this signed area. It is `None` if that covers no pixel of a view of `size`.
+    #[inline(always)]
+    pub fn new([p0, p1, p2, p3]: [IVec2; 4], area: i64, size: IVec2) -> Option<Cover> {
+        let (least, most) = (p0.min(p1).min(p2.min(p3)), p0.max(p1).max(p2.max(p3)));
+        let (low, high) = (least.map(first_pixel).max(IVec2::ZERO), most.map(first_pixel).min(size));
+        if area == 0 || low.cmpge(high).any() {
+            return None;
+        }
+        let mut edges = [Edge::default(); 4];
+        let is_its_bounds = p0.y == p1.y && p1.x == p2.x && p2.y == p3.y && p3.x == p0.x;
+        if !is_its_bounds {
+            let (center, long) = (low * PIXEL + PIXEL / 2, (most - least).max_element() >= 1 << 22);
+            for (edge, (from, to)) in edges.iter_mut().zip([(p0, p1), (p1, p2), (p2, p3), (p3, p0)]) {
+                let normal = (to - from).perp() * area.signum() as i32;
+                // A pixel centre on an edge belongs to the quad to its right, or else the one below.
+                let excluded = (normal.x < 0) | ((normal.x == 0) & (normal.y < 0));
+                let at_center = normal.as_i64vec2().dot((center - from).as_i64vec2()) - i64::from(excluded);
+                // An edge that is far longer than any view has more bits than a compositor has room for.
+                let excess = if long {
+                    (normal.as_i64vec2().abs().element_sum() | 1).ilog2().saturating_sub(22)
+                } else {
+                    0
+                };
+                let normal = if long { normal / (1 << excess) } else { normal };
+                *edge = Edge { a: normal.x, b: normal.y, c: at_center >> (PIXEL.ilog2() + excess) };
+            }
+        }
+        Some(Cover { low, high, edges })
+    }
+
+    /// A texture coordinate in fixed point, from its value at the first pixel and its change across and down.
+    #[inline(always)]
+    pub fn coordinate(&self, mut at_first: f64, exact: DVec2, linear: bool) -> [i32; 3] {
+        if !linear {
+            // A pixel centre on the line between two texels follows the same rule as on an edge.
+            // Lean that way by as much as the rounded steps can drift, or texels get uneven widths.
+            let error = (exact - (exact + ROUNDER - ROUNDER)).abs();
+            let drift = (error * (self.high - self.low).as_dvec2()).element_sum() + 1.0;
+            at_first += drift.copysign(if exact.x == 0.0 { exact.y } else { exact.x });
+        }
+        [round(exact.x), round(exact.y), round(at_first)]
+    }
+
+    /// `settings` are the bits of [`Shape::shift_and_outline`].
+    #[inline(always)]
+    pub fn add(self, mut quad: Quad, [u, v]: [[i32; 3]; 2], window: &Window, settings: u32, run: &mut Run) {
+        quad.bounds = [self.low.x, self.low.y, self.high.x, self.high.y].map(|side| side as u16);
+        quad.texel += window.first[1] * quad.stride as u32 + window.first[0];
+        quad.shape = run.shapes.len() as u16;
+        if run.shapes.len() == run.shapes.capacity() {
+            run.shapes.reserve_exact(run.quads.capacity() - run.shapes.len());
+        }
+        let last = window.size.map(|side| side as u16 - 1);
+        run.shapes.push(Shape {
+            edges: self.edges,
+            u,
+            v,
+            last,
+            shift_and_outline: settings | window.outline << 8,
+        });
+        run.quads.push(quad);
+    }
+}
+
+/// Twice the signed area of the triangle of a quad's first, second and last corners.
+#[inline(always)]
+pub(super) fn area([p0, p1, _, p3]: [IVec2; 4]) -> i64 {
+    (p1 - p0).as_i64vec2().perp_dot((p3 - p0).as_i64vec2())
+}
+
 /// Adds a quad whose corners are, in its frame, top left, top right, bottom right and bottom left.
 /// Returns false, and adds nothing, if it covers no pixel of a view of `size`.
 #[inline(always)]
-pub(super) fn add(mut quad: Quad, corners: [IVec2; 4], window: &Window, size: IVec2, run: &mut Run) -> bool {
-    let [p0, p1, p2, p3] = corners;
-    let low = p0.min(p1).min(p2.min(p3)).map(first_pixel).max(IVec2::ZERO);
-    let high = p0.max(p1).max(p2.max(p3)).map(first_pixel).min(size);
-    let (across, down) = ((p1 - p0).as_i64vec2(), (p3 - p0).as_i64vec2());
-    let area = across.perp_dot(down);
-    if area == 0 || low.cmpge(high).any() {
-        return false;
-    }
-    let center = low * PIXEL + PIXEL / 2;
-
-    let mut edges = [Edge::default(); 4];
-    let is_its_bounds = p0.y == p1.y && p1.x == p2.x && p2.y == p3.y && p3.x == p0.x;
-    if !is_its_bounds {
-        for (edge, (from, to)) in edges.iter_mut().zip([(p0, p1), (p1, p2), (p2, p3), (p3, p0)]) {
-            let normal = (to - from).perp() * area.signum() as i32;
-            // A pixel centre on an edge belongs to the quad to its right, or else the one below.
-            let excluded = (normal.x < 0) | ((normal.x == 0) & (normal.y < 0));
-            let at_center = normal.as_i64vec2().dot((center - from).as_i64vec2()) - i64::from(excluded);
-            *edge = Edge { a: normal.x, b: normal.y, c: at_center >> PIXEL.ilog2() };
-        }
-    }
-
+pub(super) fn add(quad: Quad, corners: [IVec2; 4], window: &Window, size: IVec2, run: &mut Run) -> bool {
+    let ([p0, p1, _, p3], area) = (corners, area(corners));
+    let Some(cover) = Cover::new(corners, area, size) else { return false };
     let linear = quad.paint() == Paint::Linear;
     let shift = Shape::shift_for(window.size[0], window.size[1]);
     let texel = f64::from(1 << shift);
     let start = (window.corners[0] - if linear { 0.5 } else { 0.0 }) * texel;
     let span = (window.corners[1] - window.corners[0]) * texel / area as f64;
-    let (offset, extent) = ((center - p0).as_dvec2(), (high - low).as_dvec2());
+    let offset = (cover.low * PIXEL + PIXEL / 2 - p0).as_dvec2();
     let map = |start: f64, gradient: DVec2| {
-        let exact = gradient * f64::from(PIXEL);
-        let step = IVec2::new(round(exact.x), round(exact.y));
-        let mut at_center = start + (gradient * offset).element_sum();
-        if !linear {
-            // A pixel centre on the line between two texels follows the same rule as on an edge.
-            // Lean that way by as much as the rounded steps can drift, or texels get uneven widths.
-            let drift = ((exact - step.as_dvec2()).abs().min(DVec2::ONE) * extent).element_sum() + 1.0;
-            at_center += drift.copysign(if exact.x == 0.0 { exact.y } else { exact.x });
-        }
-        [step.x, step.y, round(at_center)]
+        cover.coordinate(start + (gradient * offset).element_sum(), gradient * f64::from(PIXEL), linear)
     };
-    let u = map(start.x, -down.perp().as_dvec2() * span.x);
-    let v = map(start.y, across.perp().as_dvec2() * span.y);
-
-    quad.bounds = [low.x, low.y, high.x, high.y].map(|side| side as u16);
-    quad.texel += window.first[1] * quad.stride as u32 + window.first[0];
-    quad.shape = run.shapes.len() as u16;
-    if run.shapes.len() == run.shapes.capacity() {
-        run.shapes.reserve_exact(run.quads.capacity() - run.shapes.len());
-    }
-    let last = window.size.map(|side| side as u16 - 1);
-    run.shapes.push(Shape { edges, u, v, last, shift_and_outline: shift | window.outline << 8 });
-    run.quads.push(quad);
+    let u = map(start.x, -(p3 - p0).perp().as_dvec2() * span.x);
+    let v = map(start.y, (p1 - p0).perp().as_dvec2() * span.y);
+    cover.add(quad, [u, v], window, shift, run);
     true
 }

@@ -9,11 +9,10 @@ use crate::state::SheetFrame;
 
 pub(super) struct Sprite<'a> {
     pub frame: &'a SheetFrame,
-    /// The pivot from the batch's origin, y down.
+    /// The pivot from its batch's origin, on the plane.
     pub at: DVec2,
     /// With the flips in its signs.
     pub scale: DVec2,
-    pub rotation: f32,
     pub linear: bool,
 }
 
@@ -25,6 +24,7 @@ impl Sprite<'_> {
         &self,
         projection: &Projection,
         origin: DVec2,
+        turn: impl FnOnce() -> Turn,
         cull_early: bool,
     ) -> Option<([IVec2; 4], Window)> {
         let (from, to) = (self.frame.corners[0] * self.scale, self.frame.corners[1] * self.scale);
@@ -35,13 +35,12 @@ impl Sprite<'_> {
         if cull_early && !in_view(pivot - reach, pivot + reach) {
             return None;
         }
-        let (sin, cos) = libm::sincosf(self.rotation);
-        let turn = Turn(DVec2::new(cos.into(), sin.into()));
+        let turn = turn();
         let snapped = |corner: DVec2| IVec2::new(snap(corner.x), snap(corner.y));
-        if ((to - from).abs() * projection.zoom).cmpgt(DVec2::splat(LONGEST_SIDE)).any() {
-            let (across, scale) = (projection.turn.of(turn.0), self.scale * projection.zoom);
+        if (to - from).abs().max_element() * projection.zoom.max_element() > LONGEST_SIDE {
+            let across = projection.turn.of(turn.0);
             let (corners, window) =
-                huge::clip(self.frame, pivot, across, scale, projection.size, self.linear)?;
+                huge::clip(self.frame, pivot, across, self.scale, projection, self.linear)?;
             return Some((corners.map(snapped), window));
         }
         let corner = |x, y| projection.pixels(self.at + turn.of(DVec2::new(x, y))) + origin;

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Blend, Error, ErrorCode, Sort};
+use multiplane_proto::{Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
-use super::{ByWorld, Column};
+use super::lineage::{Names, trace};
+use super::{ByWorld, COLUMNS, Column, FRESH, GLIDING, Moment, Placement, WAS};
 use crate::draw::RUN;
 
 /// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
@@ -36,18 +37,16 @@ pub(crate) enum Selection {
 
 #[derive(Clone)]
 pub(crate) struct Batch {
-    /// Orders the batches of a layer by when they were made.
-    pub serial: u64,
-    pub sheet: u32,
-    pub layer: i32,
+    pub place: Placement,
     /// The order that this batch asked of its layer, if it did.
     pub sort: Sort,
-    pub blend: Blend,
-    pub origin: DVec2,
-    pub visible: bool,
+    /// When it was last changed.
+    pub changed: Moment,
+    /// Its origin before then, if its columns remember that time.
+    pub was_at: Option<DVec2>,
     /// This counts the rows in `removed`.
     stored: usize,
-    columns: [Column; Attribute::ALL.len()],
+    pub columns: [Column; COLUMNS],
     /// Rows that are gone but not yet closed up, so that many removals in a frame cost one pass. It
     /// is sorted.
     removed: Vec<u32>,
@@ -59,17 +58,15 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    pub fn new(serial: u64, sheet: u32) -> Batch {
+    pub fn new(place: Placement, changed: Moment) -> Batch {
+        let default = |at: usize| Attribute::ALL.get(at).map_or(0, |attribute| attribute.layout().default);
         Batch {
-            serial,
-            sheet,
-            layer: 0,
+            place,
             sort: Sort::Unspecified,
-            blend: Blend::Normal,
-            origin: DVec2::ZERO,
-            visible: true,
+            changed,
+            was_at: None,
             stored: 0,
-            columns: Attribute::ALL.map(|attribute| Column::uniform([attribute.layout().default; 2])),
+            columns: std::array::from_fn(|at| Column::uniform([default(at); 2])),
             removed: Vec::new(),
             ids: Ids::default(),
             work: 0,
@@ -91,8 +88,41 @@ impl Batch {
         self.by_world.as_deref()
     }
 
+    /// Comes before any change. The first of a tick puts the last tick behind it.
+    pub fn touch(&mut self, now: Moment) {
+        if now.span != self.changed.span {
+            let nothing = || Column::uniform([0; 2]);
+            for (at, attribute) in GLIDING.into_iter().enumerate() {
+                self.columns[WAS + at] =
+                    if now.interpolate { self.column(attribute).clone() } else { nothing() };
+            }
+            (self.columns[FRESH], self.columns[Attribute::Teleport as usize]) = (nothing(), nothing());
+            self.was_at = now.interpolate.then_some(self.place.origin);
+        }
+        self.changed = now;
+    }
+
+    /// The first row in a world that has an id, and how many rows that took to find, roughly.
+    pub fn find(&self, world: u32, id: u32) -> (Option<u32>, usize) {
+        match (self.column(Attribute::World).only_value(), self.by_world()) {
+            (None, Some(by_world)) => {
+                let mut rows = by_world.rows_of(world);
+                let count = rows.len();
+                (rows.find(|&row| self.id(row) == id), count)
+            }
+            (only, _) => {
+                let rows = if only == Some([world; 2]) { self.stored } else { 0 };
+                (self.column(Attribute::Id).rows_with(rows, id).next(), rows / 16)
+            }
+        }
+    }
+
     pub fn set(&mut self, rows: Rows) {
         self.close_up();
+        self.carry_over(&rows);
+        if let (Some(clips), false) = (rows.get(Attribute::Clip), rows.has(Attribute::Start)) {
+            self.start_changed_clips(clips, rows.count);
+        }
         // Sims tend to send the worlds with every frame, though they seldom change.
         let same_worlds = rows
             .get(Attribute::World)
@@ -115,6 +145,10 @@ impl Batch {
         let added = self.stored..self.stored + rows.count;
         self.stored = added.end;
         self.write(added.clone(), rows);
+        if self.has_clips() && !rows.has(Attribute::Start) {
+            added.clone().for_each(|row| self.start_clip(row));
+        }
+        added.clone().for_each(|row| self.make_fresh(row));
         added.for_each(|row| self.ids.add(self.id(row as u32), row as u32));
     }
 
@@ -127,6 +161,18 @@ impl Batch {
         }
         if rows.has(Attribute::World) {
             self.by_world = None;
+        }
+        for (attribute, values) in &rows.columns {
+            let consequence = match attribute {
+                Attribute::Clip if !rows.has(Attribute::Start) => Batch::start_clip,
+                Attribute::Id | Attribute::World => Batch::make_fresh,
+                _ => continue,
+            };
+            for (at, &row) in selected.iter().enumerate() {
+                if self.column(*attribute).get(row as usize) != values.get(at) {
+                    consequence(self, row as usize);
+                }
+            }
         }
         self.write(selected.iter().map(|&row| row as usize), rows);
         Ok(())
@@ -159,6 +205,69 @@ impl Batch {
         self.close_up();
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
         self.group(0);
+    }
+
+    fn has_clips(&self) -> bool {
+        self.column(Attribute::Clip).only_value() != Some([u32::MAX; 2])
+    }
+
+    fn now(&self) -> [u32; 2] {
+        bytemuck::cast(self.changed.tick)
+    }
+
+    fn start_clip(&mut self, row: usize) {
+        let now = self.now();
+        self.columns[Attribute::Start as usize].set(row, now);
+    }
+
+    fn make_fresh(&mut self, row: usize) {
+        if self.was_at.is_some() {
+            self.columns[FRESH].set(row, [1; 2]);
+        }
+    }
+
+    fn start_changed_clips(&mut self, clips: &Column, count: usize) {
+        let (old, starts, now) = (self.column(Attribute::Clip), self.column(Attribute::Start), self.now());
+        if !clips.is_like(old) {
+            let start = |row| if clips.get(row) == old.get(row) { starts.get(row) } else { now };
+            self.columns[Attribute::Start as usize] = Column::uniform(now).with_values((0..count).map(start));
+            self.work += count;
+        }
+    }
+
+    /// Moves what goes with a row's id to the row that `rows` gives that id.
+    fn carry_over(&mut self, rows: &Rows) {
+        let old = Names {
+            worlds: self.column(Attribute::World),
+            ids: self.column(Attribute::Id),
+            rows: self.stored,
+        };
+        let worlds = rows.get(Attribute::World).unwrap_or(old.worlds);
+        let new = Names { worlds, ids: rows.get(Attribute::Id).unwrap_or(old.ids), rows: rows.count };
+        // Rows that get their first ids are the rows that they were.
+        let same_ids = !rows.has(Attribute::Id)
+            || new.ids.is_like(old.ids)
+            || old.ids.only_value() == Some([0; 2]) && old.rows > 1;
+        let same_worlds = !rows.has(Attribute::World) || worlds.is_like(old.worlds);
+        if !self.has_clips() && self.was_at.is_none() || same_ids && same_worlds && old.rows == new.rows {
+            return;
+        }
+        let origins = trace(old, new);
+        self.work += old.rows + new.rows;
+        let (clip, start, teleport) =
+            (Attribute::Clip as usize, Attribute::Start as usize, Attribute::Teleport as usize);
+        for at in [clip, start, teleport].into_iter().chain(WAS..COLUMNS) {
+            let column = &self.columns[at];
+            let unmatched = if at == start { self.now() } else { column.get(usize::MAX) };
+            if at == FRESH && self.was_at.is_some() {
+                let known = |row: Option<u32>| row.map_or([1; 2], |row| column.get(row as usize));
+                self.columns[at] = column
+                    .with_values(origins.iter().map(|origin| known(origin.row.filter(|_| !origin.unsure))));
+            } else if column.only_value() != Some(unmatched) && (at != start || self.has_clips()) {
+                let value = |row: Option<u32>| row.map_or(unmatched, |row| column.get(row as usize));
+                self.columns[at] = column.with_values(origins.iter().map(|origin| value(origin.row)));
+            }
+        }
     }
 
     /// The rows by world, lacking at most `slack` of the last.

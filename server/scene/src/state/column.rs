@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use crate::decode::Packed;
 use crate::draw::RUN;
 
 /// Rows in a page: as many as in a run, so that a large batch fills its runs a page at a time.
@@ -53,6 +54,11 @@ impl<'a> Page<'a> {
         [self.float(row), f32::from_bits(self.data[row * self.step + self.second])]
     }
 
+    #[inline(always)]
+    pub fn wide(&self, row: usize) -> u64 {
+        u64::from(self.word(row)) | u64::from(self.data[row * self.step + self.second]) << 32
+    }
+
     /// Copies rows from `first` on into two arrays, one for each element.
     #[inline(always)]
     pub fn widen_pairs(&self, first: usize, xs: &mut [f64], ys: &mut [f64]) {
@@ -66,6 +72,12 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Whether it can be told at a glance that both have the same values.
+    pub fn is(&self, other: &Page) -> bool {
+        std::ptr::eq(self.data, other.data)
+            || self.is_uniform() && other.is_uniform() && self.data == other.data
+    }
+
     pub fn is_uniform(&self) -> bool {
         self.step == 0
     }
@@ -77,15 +89,36 @@ impl Column {
         Column { pages: Vec::new(), words: if fill[0] == fill[1] { 1 } else { 2 }, fill, uniform: true }
     }
 
-    /// Packed little-endian values, each `width` bytes: 1, 2, 4 or 8.
-    pub fn from_bytes(bytes: &[u8], width: usize) -> Column {
-        let page = |bytes: &[u8]| match width {
-            1 => bytes.iter().map(|&byte| u32::from(byte)).collect(),
-            2 => bytes.as_chunks().0.iter().map(|&half| u32::from(u16::from_le_bytes(half))).collect(),
-            _ => bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(),
+    pub fn unpack(packed: &Packed) -> Column {
+        let (rows, words) = (packed.bytes.len() / packed.width, packed.width.div_ceil(4));
+        let page = |first: usize| {
+            let mut page = vec![0; (rows - first).min(PAGE) * words];
+            packed.widen(first * words, &mut page);
+            Some(Arc::new(page))
         };
-        let pages = bytes.chunks(PAGE * width).map(|bytes| Some(Arc::new(page(bytes)))).collect();
-        Column { pages, words: width.div_ceil(4), fill: [0; 2], uniform: false }
+        let column = Column {
+            pages: (0..rows).step_by(PAGE).map(page).collect(),
+            words,
+            fill: [0; 2],
+            uniform: false,
+        };
+        if packed.uniform { Column::uniform(column.get(0)) } else { column }
+    }
+
+    /// Has these values in its rows, and the same fill value.
+    pub fn with_values(&self, values: impl Iterator<Item = Value>) -> Column {
+        let mut column = Column { pages: Vec::new(), ..*self };
+        let mut stored = Vec::new();
+        values.for_each(|value| stored.extend(value));
+        let same = stored.as_chunks().0.iter().all(|&value: &Value| value == self.fill);
+        if !same {
+            column.words =
+                if self.words == 1 && stored.as_chunks().0.iter().all(|[a, b]| a == b) { 1 } else { 2 };
+            let page =
+                |pairs: &[u32]| Some(Arc::new(pairs.iter().copied().step_by(3 - column.words).collect()));
+            column.pages = stored.chunks(2 * PAGE).map(page).collect();
+        }
+        column
     }
 
     /// The value of all rows, if none is stored.
@@ -96,6 +129,12 @@ impl Column {
     /// Whether both store a value for every row, and the same ones.
     pub fn stores_the_same(&self, other: &Column) -> bool {
         !self.pages.is_empty() && self.words == other.words && self.pages == other.pages
+    }
+
+    /// Whether no row's value can differ from its value in `other`.
+    pub fn is_like(&self, other: &Column) -> bool {
+        self.stores_the_same(other)
+            || self.only_value().is_some_and(|value| Some(value) == other.only_value())
     }
 
     #[inline]

@@ -1,7 +1,8 @@
 //! Telling a client what it has.
 
 use multiplane_proto::{
-    BatchInfo, CameraWorlds, Error, Filter, Listing, SetBatch, SetLayer, SetView, SheetInfo, ViewInfo,
+    BatchInfo, CameraWorlds, Error, Listing, ParallaxInfo, SetBatch, SetLayer, SetScene, SetTilemap, SetView,
+    TilemapInfo, ViewInfo,
 };
 
 use super::Stage;
@@ -10,14 +11,6 @@ impl Stage {
     /// What the session and one of its scenes hold.
     pub fn list(&self, scene: u32) -> Result<Listing, Error> {
         let scene = self.scene(scene)?;
-        let sheets = self.sheets.iter().map(|(id, sheet)| SheetInfo {
-            id,
-            width: sheet.size[0],
-            height: sheet.size[1],
-            frames: sheet.frames.len() as u32,
-            filter: if sheet.linear { Filter::Linear } else { Filter::Nearest }.into(),
-            names: sheet.names.clone(),
-        });
         let views = scene.views.iter().map(|(id, view)| ViewInfo {
             view: Some(SetView {
                 id,
@@ -32,29 +25,65 @@ impl Stage {
                 }),
                 ids: Some(view.ids),
                 channels_first: Some(view.channels_first),
+                supersample: Some(view.supersample.to_array().into()),
             }),
-            camera: Some(view.cameras[0].message(view.center(&view.cameras[0]))),
+            camera: Some(scene.pose(view, 0).message()),
         });
         let batches = scene.batches.iter().map(|(id, batch)| BatchInfo {
             batch: Some(SetBatch {
                 id,
-                sheet: Some(batch.sheet),
-                layer: Some(batch.layer),
-                sort: scene.sort(batch.layer).into(),
-                blend: batch.blend.into(),
-                origin: Some(batch.origin.to_array().into()),
-                visible: Some(batch.visible),
+                sheet: Some(batch.place.sheet),
+                layer: Some(batch.place.layer),
+                sort: scene.sort(scene.layer(batch.place.layer), !batch.place.plane).into(),
+                blend: batch.place.blend.into(),
+                origin: Some(batch.place.origin.to_array().into()),
+                visible: Some(batch.place.visible),
+                plane: Some(batch.place.plane),
             }),
             rows: batch.rows() as u32,
         });
+        let tilemaps = scene.tilemaps.iter().map(|(id, tilemap)| TilemapInfo {
+            tilemap: Some(SetTilemap {
+                id,
+                sheet: Some(tilemap.place.sheet),
+                layer: Some(tilemap.place.layer),
+                layout: Some(tilemap.grid.layout),
+                origin: Some(tilemap.place.origin.to_array().into()),
+                scale: Some(tilemap.scale),
+                blend: tilemap.place.blend.into(),
+                tint: Some(tilemap.tint),
+                visible: Some(tilemap.place.visible),
+                per_world: Some(tilemap.per_world),
+                plane: Some(tilemap.place.plane),
+                tile_id: Some(tilemap.tile_id),
+            }),
+        });
+        let parallaxes = scene.parallaxes.iter().map(|(_, parallax)| ParallaxInfo {
+            parallax: Some(parallax.set),
+            uv: Some(scene.uv(parallax, 0).to_array().into()),
+        });
+        let layers = scene.layers.iter().map(|(number, layer)| SetLayer {
+            layer: number,
+            sort: layer.sort.into(),
+            screen: Some(layer.screen),
+            anchor: Some(layer.anchor.to_array().into()),
+        });
+        let settings = &scene.settings;
         Ok(Listing {
             scenes: self.scenes.keys().copied().collect(),
-            sheets: sheets.collect(),
+            sheets: self.sheets.iter().map(|(id, sheet)| sheet.info(id)).collect(),
             views: views.collect(),
             batches: batches.collect(),
-            layers: scene.layers.iter().map(|(layer, &sort)| SetLayer { layer, sort: sort.into() }).collect(),
-            y_up: scene.settings.y_up,
-            worlds: scene.settings.worlds,
+            tilemaps: tilemaps.collect(),
+            parallaxes: parallaxes.collect(),
+            layers: layers.collect(),
+            scene: Some(SetScene {
+                y_up: Some(settings.ground.is_y_up()),
+                worlds: Some(settings.worlds),
+                tick_rate: Some(settings.clock.rate),
+                isometric: settings.ground.message(),
+                interpolate: Some(settings.clock.interpolate),
+            }),
         })
     }
 }

@@ -1,20 +1,44 @@
 //! What a session holds between frames, and how commands change it.
 
 mod batch;
+mod camera;
+mod chunk;
+mod clip;
+mod clock;
 mod column;
+mod grid;
+mod ground;
 mod ids;
+mod layer;
+mod lineage;
 mod listing;
+mod parallax;
+mod placement;
+mod references;
+mod rig;
 mod scene;
 mod sheet;
 mod stage;
 mod table;
+mod tilemap;
 mod view;
 mod worlds;
 
 pub(crate) use batch::{Batch, Edit, Rows, Selection};
+pub(crate) use camera::{Camera, Pose, shortest_turn};
+pub(crate) use chunk::{CHUNK, Chunk, ChunkKey, Chunks};
+pub(crate) use clip::Clip;
+pub(crate) use clock::{Clock, Moment};
 pub(crate) use column::{Column, Page};
+pub(crate) use grid::{Grid, Lines};
+pub(crate) use ground::{Ground, cover};
+pub(crate) use layer::Layer;
+pub(crate) use lineage::{COLUMNS, FRESH, GLIDING, WAS};
+pub(crate) use parallax::{Parallax, image_texels};
+pub(crate) use placement::Placement;
 pub(crate) use scene::Scene;
-pub(crate) use sheet::{Sheet, SheetFrame};
+pub(crate) use sheet::{Details, Sheet, SheetFrame, check_frame};
 pub use stage::Stage;
-pub(crate) use view::{Camera, View};
+pub(crate) use tilemap::Tilemap;
+pub(crate) use view::View;
 pub(crate) use worlds::ByWorld;

@@ -1,15 +1,15 @@
-//! A scene's views, layers and batches, and the commands on them.
+//! A scene, and the commands on its settings, views and batches.
 
 use std::sync::Arc;
 
+use glam::DVec2;
 use multiplane_proto::columns::Attribute;
-use multiplane_proto::{
-    Error, ErrorCode, ResetWorlds, SetBatch, SetCamera, SetLayer, SetScene, SetView, Sort, limits,
-};
+use multiplane_proto::{Error, ErrorCode, ResetWorlds, SetBatch, SetCamera, SetScene, SetView, Sort, limits};
 
+use super::references::check_column;
 use super::table::Table;
-use super::{Batch, Edit, Rows, Sheet, View};
-use crate::decode::{CameraColumns, Tick, known, layer_number, point, world_number};
+use super::{Batch, Chunks, Clock, Edit, Ground, Layer, Moment, Parallax, Rows, Sheet, Tilemap, View};
+use crate::decode::{CameraColumns, Tick, known, positive, world_number};
 
 pub(crate) type Sheets = Table<u32, Arc<Sheet>>;
 
@@ -19,21 +19,26 @@ pub(crate) struct Scene {
     /// The settings when the transaction began.
     before: Settings,
     pub views: Table<u32, View>,
-    pub layers: Table<i32, Sort>,
+    pub layers: Table<i32, Layer>,
     pub batches: Table<u32, Batch>,
-    /// The tick at which each world that has been reset was last. It is `None` until that frame ends.
-    starts: Table<u32, Option<u64>>,
-    /// The rows, cameras and batches that this transaction's commands have looked at.
+    pub tilemaps: Table<u32, Tilemap>,
+    pub chunks: Chunks,
+    pub parallaxes: Table<u32, Parallax>,
+    /// The tick at which each world that has been reset was last.
+    starts: Table<u32, u64>,
+    /// When this transaction's changes happen.
+    pub now: Moment,
+    /// The rows, cells, cameras and batches that this transaction's commands have looked at.
     pub work: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
-    /// `None` until a frame has ended a tick.
-    pub tick: Option<u64>,
-    pub y_up: bool,
+    pub clock: Clock,
+    pub ground: Ground,
     pub worlds: u32,
-    batches_made: u64,
+    /// Batches, tilemaps and parallax layers, ever.
+    made: u64,
     rows: usize,
     cameras: usize,
 }
@@ -47,23 +52,41 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { tick: None, y_up: false, worlds: 1, batches_made: 0, rows: 0, cameras: 0 }
+        Settings { clock: Clock::START, ground: Ground::FLAT, worlds: 1, made: 0, rows: 0, cameras: 0 }
     }
 }
 
 impl Scene {
     pub fn set(&mut self, set: SetScene) -> Result<(), Error> {
-        self.settings.y_up = set.y_up.unwrap_or(self.settings.y_up);
+        let Settings { clock, ground, .. } = &mut self.settings;
+        clock.rate = positive("tick_rate", set.tick_rate.unwrap_or(clock.rate))?;
+        clock.interpolate = set.interpolate.unwrap_or(clock.interpolate);
+        self.now.interpolate = clock.interpolate;
+        let y_up = set.y_up.unwrap_or(ground.is_y_up());
+        let isometric = set.isometric.or(ground.message());
+        let wanted = match isometric {
+            Some(_) if y_up => {
+                return Err(Error::new(ErrorCode::Conflict, "y_up", "an isometric scene cannot have y up"));
+            }
+            Some(isometric) => Ground::new(isometric).map_err(|error| error.within("isometric"))?,
+            None if y_up => Ground::Y_UP,
+            None => Ground::FLAT,
+        };
+        let holds_any =
+            self.views.len() + self.batches.len() + self.tilemaps.len() + self.parallaxes.len() > 0;
+        let too_late = |field| {
+            Err(Error::new(ErrorCode::Conflict, field, "cannot change once the scene holds anything"))
+        };
+        if holds_any && wanted.isometric && wanted != *ground {
+            return too_late("isometric");
+        }
+        *ground = wanted;
         let Some(worlds) = set.worlds.filter(|&worlds| worlds != self.settings.worlds) else { return Ok(()) };
         if worlds == 0 {
             return Err(Error::new(ErrorCode::OutOfRange, "worlds", "a scene needs at least one world"));
         }
-        if self.views.len() + self.batches.len() > 0 {
-            return Err(Error::new(
-                ErrorCode::Conflict,
-                "worlds",
-                "cannot change once the scene has views or batches",
-            ));
+        if holds_any {
+            return too_late("worlds");
         }
         self.settings.worlds = worlds;
         Error::check_limit("worlds", "worlds", worlds.into(), limits::OBJECTS)
@@ -72,7 +95,7 @@ impl Scene {
     pub fn reset_worlds(&mut self, ResetWorlds { mut worlds, clear }: ResetWorlds) -> Result<(), Error> {
         for (at, &world) in worlds.iter().enumerate() {
             world_number("worlds", world, self.settings.worlds).map_err(|error| error.at_row(at))?;
-            self.starts.insert(world, None, "worlds")?;
+            self.starts.insert(world, self.now.tick, "worlds")?;
         }
         worlds.sort_unstable();
         worlds.dedup();
@@ -89,31 +112,57 @@ impl Scene {
     }
 
     /// The last step of a transaction's changes.
-    pub fn end_frame(&mut self, tick: Tick) {
-        self.batches.for_each_changed(|batch| {
+    pub fn end_frame(&mut self, tick: Tick, fraction: f64) -> Result<(), Error> {
+        self.batches.for_each_changed(|_, batch| {
             batch.settle();
             batch.work = 0;
         });
-        self.settings.tick = match tick {
-            Tick::Keep => self.settings.tick,
-            Tick::At(tick) => Some(tick),
-            Tick::Next => Some(self.settings.tick.map_or(0, |tick| tick.wrapping_add(1))),
-        };
-        // A frame that keeps the tick must not use up a reset world's tick 0.
-        let first = self.settings.tick.map(|now| now.saturating_add(matches!(tick, Tick::Keep).into()));
-        self.starts.for_each_changed(|start| *start = first);
+        self.tidy_chunks();
+        let ticks = self.settings.clock.end_frame(tick, fraction)?;
+        self.follow(ticks)
+    }
+
+    /// The tick at which a world was last reset, or 0.
+    pub fn world_start(&self, world: u32) -> u64 {
+        self.starts.get(world).copied().unwrap_or(0)
+    }
+
+    pub fn was_reset(&self, world: u32) -> bool {
+        self.starts.get(world).is_some()
+    }
+
+    pub fn was_just_reset(&self, world: u32) -> bool {
+        self.starts.get(world).is_some_and(|&start| start >= self.settings.clock.tick())
+    }
+
+    /// A batch's origin at the previous tick, if its rows in a world are drawn on their way from there.
+    pub fn gliding_from(&self, batch: &Batch, world: u32) -> Option<DVec2> {
+        batch
+            .was_at
+            .filter(|_| self.settings.clock.is_gliding(batch.changed.span) && !self.was_just_reset(world))
     }
 
     pub fn world_tick(&self, world: u32) -> u64 {
-        self.settings.tick.unwrap_or(0).saturating_sub(self.starts.get(world).copied().flatten().unwrap_or(0))
+        self.settings.clock.tick().saturating_sub(self.world_start(world))
+    }
+
+    /// Counts work against the transaction's limit.
+    pub fn charge(&mut self, work: usize) -> Result<(), Error> {
+        self.work += work;
+        Error::check_limit("", "rows touched by one frame's commands", self.work as u64, limits::FRAME_ROWS)
+    }
+
+    pub fn next_serial(&mut self) -> u64 {
+        self.settings.made += 1;
+        self.settings.made
     }
 
     pub fn set_view(&mut self, set: SetView) -> Result<(), Error> {
         let (before, worlds) = (self.views.get(set.id).map(|view| view.cameras.len()), self.settings.worlds);
         if before.is_none() {
-            self.views.insert(set.id, View::new(&set, worlds)?, "views")?;
+            self.views.insert(set.id, View::new(&set, worlds, self.now)?, "views")?;
         }
-        let view = self.view_mut("id", set.id)?;
+        let view = self.all_cameras("id", set.id)?;
         view.set(set, worlds)?;
         let after = view.cameras.len();
         self.settings.cameras = self.settings.cameras - before.unwrap_or(0) + after;
@@ -127,60 +176,26 @@ impl Scene {
     }
 
     pub fn set_cameras(&mut self, view: u32, columns: &CameraColumns) -> Result<(), Error> {
-        self.view_mut("view", view)?.set_cameras(columns)
+        self.all_cameras("view", view)?.set_cameras(columns)
     }
 
     pub fn set_camera(&mut self, set: SetCamera) -> Result<(), Error> {
         let camera = set.camera.ok_or(Error::missing("camera"))?;
-        self.view_mut("view", set.view)?.set_camera(camera).map_err(|error| error.within("camera"))
-    }
-
-    /// This overrides what the layer's batches asked for.
-    pub fn set_layer(&mut self, set: SetLayer) -> Result<(), Error> {
-        let layer = layer_number("layer", set.layer)?;
-        let Some(sort) = known("sort", set.sort)? else { return Ok(()) };
-        for id in self.dissenters(layer, sort) {
-            self.batch_mut("layer", id)?.sort = Sort::Unspecified;
-        }
-        self.layers.insert(layer, sort, "layers")
+        self.all_cameras("view", set.view)?.set_camera(camera).map_err(|error| error.within("camera"))
     }
 
     pub fn set_batch(&mut self, set: SetBatch, sheets: &Sheets) -> Result<(), Error> {
-        if let Some(sheet) = set.sheet.filter(|&sheet| sheets.get(sheet).is_none()) {
-            return Err(Error::unknown("sheet", "sheet", sheet));
-        }
-        if self.batches.get(set.id).is_none() {
-            self.settings.batches_made += 1;
-            let batch = Batch::new(self.settings.batches_made, set.sheet.ok_or(Error::missing("sheet"))?);
-            self.batches.insert(set.id, batch, "batches")?;
+        let old = self.batches.get(set.id).map(|batch| batch.place);
+        let place = self.place(old, &set, sheets)?;
+        if old.is_none() {
+            self.batches.insert(set.id, Batch::new(place, self.now), "batches")?;
         }
         let batch = self.batch_mut("id", set.id)?;
-        batch.sheet = set.sheet.unwrap_or(batch.sheet);
-        batch.layer = layer_number("layer", set.layer.unwrap_or(batch.layer))?;
-        batch.sort = known("sort", set.sort)?.unwrap_or(batch.sort);
-        batch.blend = known("blend", set.blend)?.unwrap_or(batch.blend);
-        batch.origin = set.origin.map_or(Ok(batch.origin), |origin| point("origin", origin))?;
-        batch.visible = set.visible.unwrap_or(batch.visible);
-
-        let (layer, sort) = (batch.layer, batch.sort);
-        if sort == Sort::Unspecified {
-            return Ok(());
+        (batch.place, batch.sort) = (place, known("sort", set.sort)?.unwrap_or(batch.sort));
+        match batch.sort {
+            Sort::Unspecified => Ok(()),
+            sort => self.ask_for_order(place.layer, sort, set.sort != 0),
         }
-        // A batch that only moves brings its order along, but may not overturn one that was set.
-        if set.sort == 0 && self.layers.get(layer).is_some_and(|&order| order != sort) {
-            let (theirs, ours) = (self.sort(layer).as_str_name(), sort.as_str_name());
-            let rule = format!(
-                "layer {layer} is ordered by {theirs}, and this batch asked for {ours}: give `sort` too"
-            );
-            return Err(Error::new(ErrorCode::Conflict, "layer", rule));
-        }
-        if let Some(other) = self.dissenters(layer, sort).first() {
-            let (theirs, ours) = (self.sort(layer).as_str_name(), sort.as_str_name());
-            let rule =
-                format!("batch {other} orders layer {layer} by {theirs}, so this one cannot ask for {ours}");
-            return Err(Error::new(ErrorCode::Conflict, "sort", rule));
-        }
-        self.layers.insert(layer, sort, "layers")
     }
 
     pub fn free_batch(&mut self, id: u32) -> Result<(), Error> {
@@ -189,7 +204,7 @@ impl Scene {
         Ok(())
     }
 
-    /// With `sheets`, frames are checked now, so that an error can name the command's own row.
+    /// With `sheets`, frames and clips are checked now, so that an error can name the command's own row.
     pub fn edit_rows(
         &mut self,
         id: u32,
@@ -206,10 +221,11 @@ impl Scene {
             world_number("columns.world", world, worlds).map_err(|error| error.at_row_unless(all, row))?;
         }
         let batch = self.batch_mut("batch", id)?;
-        if let (Some(frames), Some(sheet)) =
-            (rows.get(Attribute::Frame), sheets.and_then(|sheets| sheets.get(batch.sheet)))
-        {
-            sheet.check_frames("columns.frame", frames, rows.count)?;
+        if let Some(sheet) = sheets.and_then(|sheets| sheets.get(batch.place.sheet)) {
+            for (attribute, column) in &rows.columns {
+                check_column(sheet, *attribute, column, rows.count)
+                    .map_err(|error| error.within("columns"))?;
+            }
         }
         let before = batch.rows();
         let adds_rows = matches!(edit, Edit::Append) && rows.count > 0
@@ -239,10 +255,6 @@ impl Scene {
         Error::check_limit("count", "rows in a scene", self.settings.rows as u64, limits::SCENE_ROWS)
     }
 
-    pub fn sort(&self, layer: i32) -> Sort {
-        self.layers.get(layer).copied().unwrap_or(Sort::None)
-    }
-
     /// Ends the transaction, keeping its changes or taking them back.
     pub fn finish(&mut self, keep: bool) {
         self.settings = if keep { self.settings } else { self.before };
@@ -250,27 +262,27 @@ impl Scene {
         self.views.finish(keep);
         self.layers.finish(keep);
         self.batches.finish(keep);
+        self.tilemaps.finish(keep);
+        self.chunks.finish(keep);
+        self.parallaxes.finish(keep);
         self.starts.finish(keep);
     }
 
-    /// The batches of a layer that asked for an order other than `sort`.
-    fn dissenters(&mut self, layer: i32, sort: Sort) -> Vec<u32> {
-        if self.sort(layer) == sort {
-            return Vec::new();
-        }
-        self.work += self.batches.len();
-        let dissents =
-            |batch: &Batch| batch.layer == layer && ![Sort::Unspecified, sort].contains(&batch.sort);
-        self.batches.iter().filter(|(_, batch)| dissents(batch)).map(|(id, _)| id).collect()
-    }
-
-    fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
+    pub(super) fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
         let view = self.views.get_mut(id).ok_or_else(|| Error::unknown(field, "view", id))?;
-        self.work += view.cameras.len();
+        view.touch(self.now);
         Ok(view)
     }
 
-    fn batch_mut(&mut self, field: &str, id: u32) -> Result<&mut Batch, Error> {
-        self.batches.get_mut(id).ok_or_else(|| Error::unknown(field, "batch", id))
+    /// As `view_mut`, for a command that visits every camera.
+    fn all_cameras(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
+        self.work += self.views.get(id).map_or(0, |view| view.cameras.len());
+        self.view_mut(field, id)
+    }
+
+    pub(super) fn batch_mut(&mut self, field: &str, id: u32) -> Result<&mut Batch, Error> {
+        let batch = self.batches.get_mut(id).ok_or_else(|| Error::unknown(field, "batch", id))?;
+        batch.touch(self.now);
+        Ok(batch)
     }
 }

@@ -1,21 +1,20 @@
 //! Everything that one session holds, and the transaction on it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::ops::RangeInclusive;
 
-use multiplane_proto::columns::Attribute;
 use multiplane_proto::{Error, ErrorCode, SetBatch, limits};
 
 use super::scene::{Scene, Sheets};
-use super::{Batch, Sheet};
 use crate::decode::{Change, Transaction};
 
 /// A session's sheets and scenes.
 pub struct Stage {
     pub(crate) sheets: Sheets,
     pub(crate) scenes: BTreeMap<u32, Scene>,
-    /// Rows and cameras in all scenes, as of the last transaction.
+    /// Rows and cameras in all scenes, as of the last transaction, and cells.
     size: u64,
+    cells: u64,
 }
 
 /// What a transaction did to the existence of its scene.
@@ -27,7 +26,12 @@ struct Life {
 
 impl Default for Stage {
     fn default() -> Stage {
-        Stage { sheets: Sheets::default(), scenes: BTreeMap::from([(0, Scene::default())]), size: 0 }
+        Stage {
+            sheets: Sheets::default(),
+            scenes: BTreeMap::from([(0, Scene::default())]),
+            size: 0,
+            cells: 0,
+        }
     }
 }
 
@@ -42,13 +46,20 @@ impl Stage {
         let id = transaction.scene;
         let mut life = Life::default();
         let size_of = |stage: &Stage| stage.scenes.get(&id).map_or(0, |scene| scene.settings.size());
-        let elsewhere = self.size - size_of(self);
+        let cells_of = |stage: &Stage| stage.scenes.get(&id).map_or(0, Scene::cells);
+        let (elsewhere, cells_elsewhere) = (self.size - size_of(self), self.cells - cells_of(self));
         let result = self.run(transaction, &mut life).and_then(|()| {
             Error::check_limit(
                 "commands",
                 "rows and cameras in a session",
                 elsewhere + size_of(self),
                 limits::SESSION_ROWS,
+            )?;
+            Error::check_limit(
+                "commands",
+                "cells in a session",
+                cells_elsewhere + cells_of(self),
+                limits::SESSION_CELLS,
             )?;
             then(self)
         });
@@ -60,13 +71,13 @@ impl Stage {
         } else if let Some(scene) = self.scenes.get_mut(&id) {
             scene.finish(keep);
         }
-        self.size = elsewhere + size_of(self);
+        (self.size, self.cells) = (elsewhere + size_of(self), cells_elsewhere + cells_of(self));
         result
     }
 
     /// A scene's tick: 0 until a frame has ended one.
     pub fn tick(&self, scene: u32) -> u64 {
-        self.scenes.get(&scene).and_then(|scene| scene.settings.tick).unwrap_or(0)
+        self.scenes.get(&scene).map_or(0, |scene| scene.settings.clock.tick())
     }
 
     pub fn has_view(&self, scene: u32, view: u32) -> bool {
@@ -78,7 +89,7 @@ impl Stage {
     }
 
     fn run(&mut self, transaction: Transaction, life: &mut Life) -> Result<(), Error> {
-        let Transaction { scene: id, changes, render, tick, .. } = transaction;
+        let Transaction { scene: id, changes, render, tick, fraction, .. } = transaction;
         let makes_it = changes.iter().any(|(_, change)| matches!(change, Change::SetScene(_)));
         if makes_it && !self.scenes.contains_key(&id) {
             Error::check_limit("scene", "scenes", self.scenes.len() as u64 + 1, limits::OBJECTS)?;
@@ -86,21 +97,16 @@ impl Stage {
             life.made = true;
         }
         let scene = self.scenes.get_mut(&id).ok_or_else(|| Error::unknown("scene", "scene", id))?;
-        let changes_sheets = |change: &Change| {
-            matches!(change, Change::SetSheet(..) | Change::SetBatch(SetBatch { sheet: Some(_), .. }))
+        scene.now = scene.settings.clock.moment(tick);
+        let changes_sheets = |change: &Change| match change {
+            Change::SetTilemap(set) => set.sheet.is_some(),
+            _ => matches!(change, Change::SetSheet(..) | Change::SetBatch(SetBatch { sheet: Some(_), .. })),
         };
         let last_of_sheets = changes.iter().rposition(|(_, change)| changes_sheets(change));
-        for (at, (name, change)) in changes.into_iter().enumerate() {
+        for (at, (command, change)) in changes.into_iter().enumerate() {
             change_one(scene, &mut self.sheets, change, Some(at) > last_of_sheets, life)
-                .and_then(|()| {
-                    Error::check_limit(
-                        "",
-                        "rows touched by one frame's commands",
-                        scene.work as u64,
-                        limits::FRAME_ROWS,
-                    )
-                })
-                .map_err(|error| error.within(format_args!("commands[{at}].{name}")))?;
+                .and_then(|()| scene.charge(0))
+                .map_err(|error| error.within(command))?;
         }
         if life.freed && (id == 0 || !render.is_empty()) {
             let rule = if id == 0 {
@@ -110,49 +116,16 @@ impl Stage {
             };
             return Err(Error::new(ErrorCode::Conflict, "scene", rule));
         }
-        scene.end_frame(tick);
+        scene.end_frame(tick, fraction)?;
 
         if let Some(at) = render.iter().position(|&view| scene.views.get(view).is_none()) {
             return Err(Error::unknown("render", "view", render[at]).at_row(at));
         }
-        self.check_sheets(id, life.freed)
-    }
-
-    /// Checks that every row names a frame that exists, which preparing relies on. This comes last,
-    /// so that one frame can change a sheet and its users in either order.
-    fn check_sheets(&self, id: u32, freed: bool) -> Result<(), Error> {
-        if self.sheets.changes().next().is_some() {
-            let texels = self.sheets.iter().map(|(_, sheet)| sheet.texels()).sum();
-            Error::check_limit("commands", "texels in a session", texels, limits::SESSION_TEXELS)?;
-        }
-        let frames = |sheet: Option<&Arc<Sheet>>| sheet.map_or(0, |sheet| sheet.frames.len());
-        let shrunk = |(_, before, after)| frames(after) < frames(before) || after.is_none();
-        let any_shrunk = self.sheets.changes().any(shrunk);
-        let check = |scene: u32, batch_id: u32, batch: &Batch| {
-            let checked = match self.sheets.get(batch.sheet) {
-                Some(sheet) => sheet.check_frames("commands", batch.column(Attribute::Frame), batch.rows()),
-                None => Err(Error::new(
-                    ErrorCode::Conflict,
-                    "commands",
-                    format!("sheet {} is in use, and cannot be freed", batch.sheet),
-                )),
-            };
-            checked.map_err(|error| Error {
-                rule: format!("in batch {batch_id} of scene {scene}, {}", error.rule),
-                ..error
-            })
-        };
-        if any_shrunk {
-            for (&scene_id, scene) in self.scenes.iter().filter(|&(&other, _)| !(freed && other == id)) {
-                scene.batches.iter().try_for_each(|(batch_id, batch)| check(scene_id, batch_id, batch))?;
-            }
-        }
-        let mut changed = self.scene(id)?.batches.changes().filter(|_| !freed);
-        changed.try_for_each(|(batch_id, _, batch)| batch.map_or(Ok(()), |batch| check(id, batch_id, batch)))
+        self.check_references(id, life.freed)
     }
 }
 
-/// `sheets_final` says that no later command changes which frames a batch has.
+/// `sheets_final` says that no later command changes which frames a batch or tilemap has.
 fn change_one(
     scene: &mut Scene,
     sheets: &mut Sheets,
@@ -178,6 +151,32 @@ fn change_one(
         Change::SetBatch(set) => scene.set_batch(set, sheets)?,
         Change::FreeBatch(id) => scene.free_batch(id)?,
         Change::Rows(id, edit, rows) => scene.edit_rows(id, edit, rows, sheets_final.then_some(sheets))?,
+        Change::SetTilemap(set) => scene.set_tilemap(*set, sheets)?,
+        Change::FreeTilemap(id) => scene.free_tilemap(id)?,
+        Change::Tiles(id, tiles) => scene.edit_tiles(id, *tiles, sheets_final.then_some(sheets))?,
+        Change::SetParallax(set) => scene.set_parallax(*set, sheets)?,
+        Change::ChangeParallax(change) => scene.change_parallax(change)?,
+        Change::FreeParallax(id) if scene.parallaxes.remove(id) => {}
+        Change::FreeParallax(id) => return Err(Error::unknown("id", "parallax layer", id)),
+        Change::Steer(steer) => scene.steer(*steer)?,
+        Change::Claim(ids) => check_unused(scene, sheets, ids)?,
     }
     Ok(())
+}
+
+fn check_unused(scene: &Scene, sheets: &Sheets, ids: RangeInclusive<u32>) -> Result<(), Error> {
+    let first = *ids.start();
+    let next_in_use = [
+        ("sheet", sheets.from(first).next().map(|(id, _)| id)),
+        ("batch", scene.batches.from(first).next().map(|(id, _)| id)),
+        ("tilemap", scene.tilemaps.from(first).next().map(|(id, _)| id)),
+        ("parallax layer", scene.parallaxes.from(first).next().map(|(id, _)| id)),
+    ];
+    match next_in_use.into_iter().find_map(|(what, id)| Some((what, id.filter(|id| ids.contains(id))?))) {
+        Some((what, id)) => {
+            let rule = format!("the map needs ids {first} to {}, and {what} {id} is in use", ids.end());
+            Err(Error::new(ErrorCode::Conflict, "first_id", rule))
+        }
+        None => Ok(()),
+    }
 }

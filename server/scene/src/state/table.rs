@@ -1,6 +1,7 @@
 //! A map that can take back its changes. This is what makes a frame a transaction.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use multiplane_proto::{Error, limits};
 
@@ -35,6 +36,26 @@ impl<K: Ord + Copy, V: Clone> Table<K, V> {
         Error::check_limit("id", what, self.entries.len() as u64, limits::OBJECTS)
     }
 
+    /// For a table that has a limit of its own, which `make` checks.
+    pub fn get_or_make(&mut self, key: K, make: impl FnOnce() -> Result<V, Error>) -> Result<&mut V, Error> {
+        let (entry, before) = (self.entries.entry(key), self.before.entry(key));
+        match entry {
+            Entry::Occupied(entry) => {
+                before.or_insert_with(|| Some(entry.get().clone()));
+                Ok(entry.into_mut())
+            }
+            Entry::Vacant(entry) => {
+                before.or_insert(None);
+                Ok(entry.insert(make()?))
+            }
+        }
+    }
+
+    /// The entries from `first` on.
+    pub fn from(&self, first: K) -> impl Iterator<Item = (K, &V)> {
+        self.entries.range(first..).map(|(key, value)| (*key, value))
+    }
+
     /// Returns whether there was such an entry.
     pub fn remove(&mut self, key: K) -> bool {
         let Some(old) = self.entries.remove(&key) else { return false };
@@ -55,9 +76,9 @@ impl<K: Ord + Copy, V: Clone> Table<K, V> {
         self.before.iter().map(|(key, before)| (*key, before.as_ref(), self.entries.get(key)))
     }
 
-    pub fn for_each_changed(&mut self, mut visit: impl FnMut(&mut V)) {
+    pub fn for_each_changed(&mut self, mut visit: impl FnMut(K, &mut V)) {
         for key in self.before.keys() {
-            self.entries.get_mut(key).map(&mut visit);
+            self.entries.get_mut(key).into_iter().for_each(|value| visit(*key, value));
         }
     }
 

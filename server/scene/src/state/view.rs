@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 use multiplane_proto::{self as proto, Encoding, Error, ErrorCode, Format, LayerChoice, SetView, limits};
 
-use crate::decode::{CameraColumns, finite, known, layer_number, point, world_number, zoom};
+use super::{Camera, Moment};
+use crate::decode::{
+    CameraColumns, between, finite, known, layer_number, pair_or, point, world_number, zoom,
+};
 
 #[derive(Clone)]
 pub(crate) struct View {
@@ -20,37 +23,16 @@ pub(crate) struct View {
     pub layers: LayerChoice,
     /// One for each picture. There is always at least one.
     pub cameras: Arc<Vec<Camera>>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Camera {
-    pub world: u32,
-    /// `None` follows the view's size.
-    pub center: Option<DVec2>,
-    pub zoom: f64,
-    pub rotation: f64,
-    pub snap: bool,
-}
-
-impl Camera {
-    fn on(world: u32) -> Camera {
-        Camera { world, center: None, zoom: 1.0, rotation: 0.0, snap: false }
-    }
-
-    /// With every field set, about this centre.
-    pub fn message(&self, center: DVec2) -> proto::Camera {
-        let Camera { zoom, rotation, snap, .. } = *self;
-        proto::Camera {
-            center: Some(center.to_array().into()),
-            zoom: Some(zoom),
-            rotation: Some(rotation),
-            snap: Some(snap),
-        }
-    }
+    pub supersample: DVec2,
+    /// The span in which it last changed, and in a scene that interpolates, its cameras before then.
+    pub changed: u64,
+    pub was: Option<Arc<Vec<Camera>>>,
+    /// If not, no camera follows anything.
+    pub may_follow: bool,
 }
 
 impl View {
-    pub fn new(set: &SetView, worlds: u32) -> Result<View, Error> {
+    pub fn new(set: &SetView, worlds: u32, now: Moment) -> Result<View, Error> {
         Ok(View {
             size: [set.width.ok_or(Error::missing("width"))?, set.height.ok_or(Error::missing("height"))?],
             background: 0x0000_00ff,
@@ -60,7 +42,18 @@ impl View {
             ids: false,
             layers: LayerChoice { layers: Vec::new(), except: true },
             cameras: Arc::new((0..if set.cameras.is_some() { 0 } else { worlds }).map(Camera::on).collect()),
+            supersample: DVec2::ONE,
+            changed: now.span,
+            was: None,
+            may_follow: false,
         })
+    }
+
+    /// Comes before any change. The first of a tick puts the last tick behind it.
+    pub fn touch(&mut self, now: Moment) {
+        if now.span != self.changed {
+            (self.changed, self.was) = (now.span, now.interpolate.then(|| Arc::clone(&self.cameras)));
+        }
     }
 
     pub fn set(&mut self, set: SetView, worlds: u32) -> Result<(), Error> {
@@ -72,8 +65,13 @@ impl View {
             Error::check_limit(field, "pixels a side", self.size[side].into(), limits::VIEW_SIDE)?;
         }
         if let Some(cameras) = set.cameras {
-            self.aim(&cameras.worlds, worlds)?;
+            self.choose_worlds(&cameras.worlds, worlds)?;
         }
+        self.supersample = pair_or("supersample", set.supersample, self.supersample, |axis, value| {
+            between(axis, value, 1.0, 8.0)
+        })?;
+        let longest = self.drawn_size().into_iter().max().unwrap_or(0);
+        Error::check_limit("supersample", "pixels a side", longest.into(), limits::VIEW_SIDE)?;
         Error::check_limit("height", "pixels in a view", self.pixels(), limits::FRAME_PIXELS)?;
         self.background = set.background.unwrap_or(self.background);
         self.format = known("format", set.format)?.unwrap_or(self.format);
@@ -96,10 +94,13 @@ impl View {
 
     pub fn set_camera(&mut self, set: proto::Camera) -> Result<(), Error> {
         let center = set.center.map(|center| point("center", center)).transpose()?;
-        let zoom = set.zoom.map(zoom).transpose()?;
+        let zoom = set.zoom.map(|across| zoom(across, set.zoom_y.unwrap_or(across))).transpose()?;
+        if zoom.is_none() && set.zoom_y.is_some() {
+            return Err(Error::new(ErrorCode::Missing, "zoom", "must be given with `zoom_y`"));
+        }
         let rotation = set.rotation.map(|rotation| finite("rotation", rotation)).transpose()?;
         for camera in Arc::make_mut(&mut self.cameras) {
-            camera.center = center.or(camera.center);
+            center.into_iter().for_each(|center| camera.aim(center));
             camera.zoom = zoom.unwrap_or(camera.zoom);
             camera.rotation = rotation.unwrap_or(camera.rotation);
             camera.snap = set.snap.unwrap_or(camera.snap);
@@ -109,8 +110,8 @@ impl View {
 
     pub fn set_cameras(&mut self, columns: &CameraColumns) -> Result<(), Error> {
         let cameras = Arc::make_mut(&mut self.cameras);
-        columns.center.write(cameras, |camera, center| camera.center = Some(center.into()))?;
-        columns.zoom.write(cameras, |camera, [zoom]| camera.zoom = zoom)?;
+        columns.center.write(cameras, |camera, center| camera.aim(center.into()))?;
+        columns.zoom.write(cameras, |camera, zoom| camera.zoom = zoom.into())?;
         columns.rotation.write(cameras, |camera, [rotation]| camera.rotation = rotation)
     }
 
@@ -118,20 +119,21 @@ impl View {
         DVec2::from(self.size.map(f64::from)) / 2.0
     }
 
-    pub fn center(&self, camera: &Camera) -> DVec2 {
-        camera.center.unwrap_or(self.half_size())
+    /// The size at which its pictures are drawn.
+    pub fn drawn_size(&self) -> [u32; 2] {
+        (self.half_size() * 2.0 * self.supersample).round().as_uvec2().into()
     }
 
-    /// In all of its pictures.
+    /// That are drawn, in all of its pictures.
     pub fn pixels(&self) -> u64 {
-        u64::from(self.size[0]) * u64::from(self.size[1]) * self.cameras.len() as u64
+        self.drawn_size().map(u64::from).iter().product::<u64>() * self.cameras.len() as u64
     }
 
     pub fn shows(&self, layer: i32) -> bool {
         self.layers.layers.binary_search(&layer).is_ok() != self.layers.except
     }
 
-    fn aim(&mut self, chosen: &[u32], worlds: u32) -> Result<(), Error> {
+    fn choose_worlds(&mut self, chosen: &[u32], worlds: u32) -> Result<(), Error> {
         const FIELD: &str = "cameras.worlds";
         if chosen.is_empty() {
             return Err(Error::new(ErrorCode::OutOfRange, FIELD, "a view needs at least one camera"));

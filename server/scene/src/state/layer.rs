@@ -1,0 +1,74 @@
+//! A layer's settings, and which of its batches has a say in its order.
+
+use glam::DVec2;
+use multiplane_proto::{Error, ErrorCode, SetLayer, Sort};
+
+use super::{Batch, Scene};
+use crate::decode::{between, known, layer_number, pair_or};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Layer {
+    pub sort: Sort,
+    pub screen: bool,
+    pub anchor: DVec2,
+}
+
+impl Scene {
+    pub fn layer(&self, layer: i32) -> Layer {
+        self.layers.get(layer).copied().unwrap_or_default()
+    }
+
+    /// The order of a layer. `on_ground` says that it holds something that is not placed on the plane.
+    pub fn sort(&self, layer: Layer, on_ground: bool) -> Sort {
+        let isometric = self.settings.ground.isometric && !layer.screen;
+        match layer.sort {
+            Sort::Unspecified if isometric && on_ground => Sort::Depth,
+            Sort::Unspecified => Sort::None,
+            Sort::Y if isometric => Sort::Depth,
+            sort => sort,
+        }
+    }
+
+    /// An order given here overrides what the layer's batches asked for.
+    pub fn set_layer(&mut self, set: SetLayer) -> Result<(), Error> {
+        let number = layer_number("layer", set.layer)?;
+        let old = self.layer(number);
+        let sort = known("sort", set.sort)?.unwrap_or(old.sort);
+        for id in self.dissenters(number, sort) {
+            self.batch_mut("layer", id)?.sort = Sort::Unspecified;
+        }
+        let anchor =
+            pair_or("anchor", set.anchor, old.anchor, |axis, value| between(axis, value, -1e6, 1e6))?;
+        self.layers.insert(number, Layer { sort, screen: set.screen.unwrap_or(old.screen), anchor }, "layers")
+    }
+
+    /// A batch asks for an order. `stated` says that it does so in this command.
+    pub(super) fn ask_for_order(&mut self, number: i32, sort: Sort, stated: bool) -> Result<(), Error> {
+        let layer = self.layer(number);
+        let (theirs, ours) = (layer.sort.as_str_name(), sort.as_str_name());
+        // A batch that only moves brings its order along, but may not overturn one that was set.
+        if !stated && ![Sort::Unspecified, sort].contains(&layer.sort) {
+            let rule = format!(
+                "layer {number} is ordered by {theirs}, and this batch asked for {ours}: give `sort` too"
+            );
+            return Err(Error::new(ErrorCode::Conflict, "layer", rule));
+        }
+        if let Some(other) = self.dissenters(number, sort).first() {
+            let rule =
+                format!("batch {other} orders layer {number} by {theirs}, so this one cannot ask for {ours}");
+            return Err(Error::new(ErrorCode::Conflict, "sort", rule));
+        }
+        self.layers.insert(number, Layer { sort, ..layer }, "layers")
+    }
+
+    /// The batches of a layer that asked for an order other than `sort`.
+    fn dissenters(&mut self, layer: i32, sort: Sort) -> Vec<u32> {
+        if self.layer(layer).sort == sort {
+            return Vec::new();
+        }
+        self.work += self.batches.len();
+        let dissents =
+            |batch: &Batch| batch.place.layer == layer && ![Sort::Unspecified, sort].contains(&batch.sort);
+        self.batches.iter().filter(|(_, batch)| dissents(batch)).map(|(id, _)| id).collect()
+    }
+}
