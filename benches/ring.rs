@@ -4,11 +4,14 @@ use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
-use std::time::Instant;
 
 use multiplane_client::*;
+use multiplane_workloads::Script;
+use multiplane_workloads::worlds::{SPRITES_EACH, Worlds};
 
-const ROUNDS: usize = 7;
+use crate::turns::take_turns;
+
+mod turns;
 
 fn main() {
     if std::env::args().any(|argument| argument == "--echo") {
@@ -49,29 +52,9 @@ fn main() {
     println!("256 worlds {:.2} ms; 4,096 worlds {:.2} ms: {:.1} times", few * 1e3, many * 1e3, many / few);
 }
 
-/// The median of each round's median, in seconds.
-fn take_turns<const N: usize>(calls: usize, mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
-    let median = |mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    };
-    let mut time = |at: usize| {
-        let started = Instant::now();
-        contenders[at]();
-        started.elapsed().as_secs_f64()
-    };
-    let rounds: Vec<[f64; N]> = (0..ROUNDS)
-        .map(|_| std::array::from_fn(|at| median((0..calls).map(|_| time(at)).collect())))
-        .collect();
-    std::array::from_fn(|at| median(rounds.iter().map(|round| round[at]).collect()))
-}
-
-fn discs() -> SheetOptions {
-    SheetOptions::rgba(256, 256, multiplane_workloads::sheet())
-}
-
 fn one_sprite(server: &Server) -> impl FnMut() {
-    let (sheet, scene) = (server.sheet(discs().cell(16, 16)).wait().unwrap(), server.scene().wait().unwrap());
+    let discs = SheetOptions::rgba(256, 256, multiplane_workloads::sheet()).cell(16, 16);
+    let (sheet, scene) = (server.sheet(discs).wait().unwrap(), server.scene().wait().unwrap());
     let (view, sprite) =
         (scene.view((64, 64)).wait().unwrap(), scene.sprites(&sheet, BatchOptions::new()).wait().unwrap());
     let mut x = 0.0;
@@ -82,28 +65,21 @@ fn one_sprite(server: &Server) -> impl FnMut() {
     }
 }
 
-/// Each world has a 256x256 backdrop, 32 moving sprites of 8x8 sorted by y, and a moving 84x84 camera.
-fn worlds(server: &Server, count: u32) -> impl FnMut() {
-    let scene = server.scene_with(SceneOptions::new().worlds(count)).wait().unwrap();
-    let view = scene.view(ViewOptions::new().size(84, 84).format(Format::Rgb)).wait().unwrap();
-    let batch = |sheet, options| scene.sprites(&server.sheet(sheet).wait().unwrap(), options).wait().unwrap();
-    let backdrop = batch(discs().pivot(0.0, 0.0), BatchOptions::new().layer(-1));
-    backdrop.set(Rows::new().count(count).world(&(0..count).collect::<Vec<_>>()));
-    let crowd = batch(discs().cell(8, 8), BatchOptions::new().sort(Sort::Y));
-
-    let mut rng = fastrand::Rng::with_seed(1);
-    let (world, frame): (Vec<_>, Vec<_>) = (0..32 * count).map(|row| (row / 32, rng.u32(..1024))).unzip();
-    crowd.set(Rows::new().count(32 * count).world(&world).frame(&frame));
+/// The scene `worlds`, with any number of them, in a session of its own.
+fn worlds(daemon: &Server, count: usize) -> impl FnMut() {
+    let server = Server::connect_over(daemon.address().clone(), Transport::Ring).wait().unwrap();
+    let scene = server.scene_with(SceneOptions::new().worlds(count as u32)).wait().unwrap();
+    let view = scene.view((1, 1)).wait().unwrap();
+    let mut script = Script::Worlds(Worlds::new(count, count * SPRITES_EACH));
+    script.set_up(view.id()).into_iter().for_each(|command| scene.command(command));
     // A few ticks are made beforehand and cycled, so that only the round trip is timed.
-    let mut tick = || {
-        let xy: Vec<_> = world.iter().map(|_| [rng.u8(..), rng.u8(..)].map(f32::from)).collect();
-        (xy, (0..count).map(|_| [rng.u8(42..214), rng.u8(42..214)].map(f64::from)).collect::<Vec<_>>())
-    };
-    let mut ticks = [(); 8].map(|()| tick());
+    let mut ticks: [_; 8] = std::array::from_fn(|tick| {
+        script.seek(tick as u64);
+        script.moves(view.id())
+    });
     move || {
         ticks.rotate_left(1);
-        crowd.set(Rows::new().xy(&ticks[0].0));
-        view.cameras(Cameras::new().center(&ticks[0].1));
+        ticks[0].iter().for_each(|command| scene.command(command.clone()));
         view.render().wait().unwrap();
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use criterion::{BatchSize, Criterion};
 use multiplane_cpu::{Compositor, SimdLevel};
 use multiplane_scene::{DrawList, Preparer};
-use multiplane_workloads::{Kind, SPRITES};
+use multiplane_workloads::{SPRITES, Scene};
 
 use crate::staged::Staged;
 
@@ -29,8 +29,8 @@ fn main() {
         let numbers = || (0..SPRITES).map(|_| rng.u64(..)).collect::<Vec<_>>();
         bench.iter_batched_ref(numbers, |numbers| numbers.sort_unstable(), BatchSize::PerIteration);
     });
-    for kind in Kind::ALL {
-        let mut staged = Staged::new(kind, SPRITES);
+    for scene in Scene::ALL {
+        let mut staged = Staged::new(scene);
         let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
         // Every frame is a new one, so that the branch predictor cannot learn it.
         let mut frames = |count: u64, time: &mut dyn FnMut(Duration, &DrawList) -> Duration| {
@@ -42,7 +42,7 @@ fn main() {
             };
             (0..count).map(frame).sum()
         };
-        criterion.bench_function(&format!("prepare/{}", kind.name()), |bench| {
+        criterion.bench_function(&format!("prepare/{}", scene.name()), |bench| {
             bench.iter_custom(|count| frames(count, &mut |preparing, _| preparing));
         });
         for level in SimdLevel::available() {
@@ -53,7 +53,7 @@ fn main() {
                 compositor.draw(list, black_box(&mut out));
                 started.elapsed()
             };
-            criterion.bench_function(&format!("composite/{}/{}", kind.name(), level.name()), |bench| {
+            criterion.bench_function(&format!("composite/{}/{}", scene.name(), level.name()), |bench| {
                 bench.iter_custom(|count| frames(count, &mut composite));
             });
         }

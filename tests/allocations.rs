@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use multiplane_cpu::{Compositor, SimdLevel};
 use multiplane_scene::{DrawList, Preparer};
-use multiplane_workloads::{Kind, SPRITES};
+use multiplane_workloads::Scene;
 
 use crate::support::staged::Staged;
 
@@ -39,8 +39,8 @@ unsafe impl GlobalAlloc for Counting {
 fn warm_frames_allocate_nothing() {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(|_| COUNTED.set(true)).build().unwrap();
-    for kind in Kind::ALL {
-        let mut staged = Staged::new(kind, SPRITES);
+    for scene in Scene::ALL {
+        let mut staged = Staged::new(scene);
         let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
         let (mut compositor, mut out) = (Compositor::new(SimdLevel::best()), vec![0; 1920 * 1080 * 4]);
         let mut frame = || {
@@ -48,11 +48,11 @@ fn warm_frames_allocate_nothing() {
             let before = ALLOCATIONS.load(Relaxed);
             pool.install(|| {
                 preparer.prepare(&staged.stage, 0, &[0], &mut list).unwrap();
-                compositor.draw(&list, &mut out);
+                compositor.draw(&list, &mut out[..list.bytes()]);
             });
             ALLOCATIONS.load(Relaxed) - before
         };
         assert!(frame() + frame() > 0, "the counter does not count");
-        assert_eq!((0..12).map(|_| frame()).sum::<usize>(), 0, "{kind:?}");
+        assert_eq!((0..12).map(|_| frame()).sum::<usize>(), 0, "{scene:?}");
     }
 }

@@ -2,73 +2,29 @@
 
 use multiplane_client::Rows;
 use multiplane_proto::command::Kind as Command;
-use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{Blend, Filter, Frame, Grid, RawImage, SetBatch, SetRows, SetSheet, SetView, Sort};
+use multiplane_proto::{Frame, SetRows};
 use multiplane_scene::{Stage, Transaction};
-use multiplane_workloads::{self as workloads, CELL, Kind, SHEET_SIDE, VIEW, Workload};
+use multiplane_workloads::{Scene, Script};
 
 /// Scene 0, with view 0.
 pub struct Staged {
     pub stage: Stage,
-    workload: Workload,
+    script: Script,
     tick: u64,
 }
 
 impl Staged {
-    pub fn new(kind: Kind, sprites: usize) -> Staged {
-        let workload = Workload::new(kind, sprites);
-        let sheet = SetSheet {
-            image: Some(Image::Raw(RawImage {
-                width: SHEET_SIDE,
-                height: SHEET_SIDE,
-                rgba: workloads::sheet().into(),
-            })),
-            grid: Some(Grid { cell_width: CELL, cell_height: CELL, ..Grid::default() }),
-            filter: if kind.bilinear() { Filter::Linear } else { Filter::Nearest }.into(),
-            ..SetSheet::default()
-        };
-        let view = SetView { width: Some(VIEW[0]), height: Some(VIEW[1]), ..SetView::default() };
-        let mut commands = vec![Command::SetSheet(sheet.into()), Command::SetView(view)];
-        for ((rows, blend), id) in
-            workload.batches().into_iter().zip([Blend::Normal, Blend::Additive]).zip(0..)
-        {
-            let (sort, blend) = (Sort::Y.into(), blend.into());
-            commands.push(Command::SetBatch(SetBatch {
-                id,
-                sheet: Some(0),
-                sort,
-                blend,
-                ..SetBatch::default()
-            }));
-            let fixed = Rows::new().xy(&workload.xy[rows.clone()]).frame(&workload.frame[rows.clone()]);
-            let fixed = if kind == Kind::Flat {
-                fixed
-            } else {
-                fixed.scale(&workload.scale[rows.clone()]).tint(&workload.tint[rows])
-            };
-            commands.push(set_rows(id, fixed));
-        }
-        let mut staged = Staged { stage: Stage::default(), workload, tick: 0 };
-        apply(&mut staged.stage, commands);
-        staged
+    pub fn new(scene: Scene) -> Staged {
+        let (mut stage, script) = (Stage::default(), Script::new(scene, scene.sprites()));
+        apply(&mut stage, [vec![script.scene()], script.set_up(0), script.moves(0)].concat());
+        Staged { stage, script, tick: 0 }
     }
 
-    /// Moves every sprite on by a tick.
+    /// Moves every sprite and camera on by a tick.
     pub fn advance(&mut self) {
         self.tick += 1;
-        self.workload.seek(self.tick);
-        let moves = self.workload.batches().into_iter().zip(0..).map(|(rows, id)| {
-            let moved = Rows::new().xy(&self.workload.xy[rows.clone()]);
-            set_rows(
-                id,
-                if self.workload.kind == Kind::Flat {
-                    moved
-                } else {
-                    moved.rotation(&self.workload.rotation[rows])
-                },
-            )
-        });
-        apply(&mut self.stage, moves.collect());
+        self.script.seek(self.tick);
+        apply(&mut self.stage, self.script.moves(0));
     }
 }
 

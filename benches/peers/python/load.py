@@ -25,7 +25,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return flags
 
 
-class Workload:
+class Dump:
     """A scene of benches/workloads, as src/bin/columns.rs writes it."""
 
     def __init__(self, args: argparse.Namespace) -> None:
@@ -33,7 +33,29 @@ class Workload:
         command = [args.columns, f"--scene={args.scene}", f"--sprites={rows}", f"--ticks={ticks}"]
         # Read whole, so that the writer is gone before timing starts.
         self._dump = io.BytesIO(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-        header = json.loads(self._dump.readline())
+        self._header = json.loads(self._dump.readline())
+        self._moving: list[NDArray[Any]] = []
+
+    def step(self) -> None:
+        """Moves the scene to the next tick, in place, as a sim would."""
+        for array in self._moving:
+            self._fill(array)
+
+    def _read(self, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+        return self._fill(np.empty(shape, dtype))
+
+    def _fill(self, array: NDArray[Any]) -> NDArray[Any]:
+        if self._dump.readinto(array.data) != array.nbytes:
+            raise EOFError("the scene ends early")
+        return array
+
+
+class Workload(Dump):
+    """`flat`, `spin` or `haze`."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        super().__init__(args)
+        header, rows = self._header, args.sprites
         self.view: tuple[int, int] = tuple(header["view"])
         self.cell: int = header["cell"]
         self.bilinear: bool = header["bilinear"]
@@ -44,19 +66,26 @@ class Workload:
         self.tint = self._read(np.uint8, rows, 4)
         self.xy = np.zeros((rows, 2), np.float32)
         self.rotation = np.zeros(rows, np.float32)
+        self._moving = [self.xy, self.rotation]
 
-    def step(self) -> None:
-        """Moves the sprites to the next tick, in place, as a sim would."""
-        self._fill(self.xy)
-        self._fill(self.rotation)
 
-    def _read(self, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
-        return self._fill(np.empty(shape, dtype))
+class Worlds(Dump):
+    """`worlds`. Its rows are in order of world."""
 
-    def _fill(self, array: NDArray[Any]) -> NDArray[Any]:
-        if self._dump.readinto(array.data) != array.nbytes:
-            raise EOFError("the scene ends early")
-        return array
+    def __init__(self, args: argparse.Namespace) -> None:
+        super().__init__(args)
+        header, rows = self._header, args.sprites
+        self.count: int = header["worlds"]
+        self.side: int = header["view_side"]
+        self.cell: int = header["cell"]
+        self.tile_sheet = self._read(np.uint8, header["sheet_side"], header["sheet_side"], 4)
+        self.sprite_sheet = self._read(np.uint8, *self.tile_sheet.shape)
+        self.tile = self._read(np.int32, self.count, header["map_side"], header["map_side"])
+        self.world = self._read(np.uint32, rows)
+        self.frame = self._read(np.uint32, rows)
+        self.xy = np.zeros((rows, 2), np.float32)
+        self.center = np.zeros((self.count, 2), np.float64)
+        self._moving = [self.xy, self.center]
 
 
 class Renderer(Protocol):
@@ -72,7 +101,7 @@ class Renderer(Protocol):
         """The last tick's."""
 
 
-def measure(args: argparse.Namespace, workload: Workload, renderer: Renderer) -> None:
+def measure(args: argparse.Namespace, workload: Dump, renderer: Renderer) -> None:
     """Prints the report of src/report.rs, with the time that counts as `composite_ms`."""
     # As in timeit: a collection would walk pygame's list of 50,000 tuples.
     gc.disable()

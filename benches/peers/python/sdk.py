@@ -45,6 +45,33 @@ class Client:
         return Image.fromarray(self.view.render())
 
 
+class WorldsClient:
+    """The same for `worlds`."""
+
+    adapter = Client.adapter
+
+    def __init__(self, server: mp.Server, worlds: load.Worlds) -> None:
+        cell = (worlds.cell, worlds.cell)
+        scene = server.scene(worlds=worlds.count)
+        self.view = scene.view(worlds.side, worlds.side, format="rgb")
+        scene.tilemap(server.sheet(worlds.tile_sheet, cell=cell), worlds.tile, layer=-1)
+        self.batch = scene.sprites(server.sheet(worlds.sprite_sheet, cell=cell), sort="y")
+        self.batch.set(xy=worlds.xy, world=worlds.world, frame=worlds.frame)
+        self.worlds = worlds
+
+    def prepare(self) -> None:
+        pass
+
+    def draw(self) -> float:
+        self.batch.set(xy=self.worlds.xy)
+        self.view.camera(center=self.worlds.center)
+        with self.view.borrow():
+            return time.perf_counter()
+
+    def picture(self) -> Image.Image:
+        return Image.fromarray(self.view.render().reshape(-1, self.worlds.side, 3))
+
+
 if __name__ == "__main__":
     parser = load.parser(__doc__)
     parser.add_argument("--backend", default="cpu")
@@ -52,6 +79,9 @@ if __name__ == "__main__":
     args = parser.parse_args()
     if args.multiplane:
         os.environ["MULTIPLANE_BIN"] = args.multiplane
-    workload = load.Workload(args)
+    workload = load.Worlds(args) if args.scene == "worlds" else load.Workload(args)
     with mp.launch(backend=args.backend, transport="ring") as server:
-        load.measure(args, workload, Client(server, workload, flat=args.scene == "flat"))
+        if isinstance(workload, load.Worlds):
+            load.measure(args, workload, WorldsClient(server, workload))
+        else:
+            load.measure(args, workload, Client(server, workload, flat=args.scene == "flat"))

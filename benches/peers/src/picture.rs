@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use image::{ColorType, ImageFormat, RgbaImage};
-use multiplane_workloads::{Kind, VIEW};
+use multiplane_workloads::{Kind, Scene, VIEW, worlds};
 
 pub fn save_bgra(pixels: &[u8], path: &Path) -> Result<()> {
     let rgba: Vec<u8> = pixels.as_chunks().0.iter().flat_map(|&[b, g, r, a]| [r, g, b, a]).collect();
@@ -13,10 +13,13 @@ pub fn save_bgra(pixels: &[u8], path: &Path) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn open(path: &Path) -> Result<RgbaImage> {
+/// The pictures of `worlds` are stacked from the top.
+pub fn open(scene: Scene, path: &Path) -> Result<RgbaImage> {
+    let stacked = [worlds::VIEW_SIDE, worlds::VIEW_SIDE * worlds::WORLDS as u32];
+    let expected = if scene == Scene::Worlds { stacked } else { VIEW };
     let picture = image::open(path).with_context(|| format!("cannot read {}", path.display()))?.into_rgba8();
     let size = <[u32; 2]>::from(picture.dimensions());
-    ensure!(size == VIEW, "{} is {size:?} pixels, not {VIEW:?}", path.display());
+    ensure!(size == expected, "{} is {size:?} pixels, not {expected:?}", path.display());
     Ok(picture)
 }
 

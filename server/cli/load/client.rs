@@ -1,26 +1,21 @@
 //! One client of a load test.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use multiplane_client::{
-    BatchOptions, Blend, Error, Filter, Pending, Rendered, Rows, Scene, Server, SheetOptions, Sort, Sprites,
-    Tick, View,
-};
-use multiplane_workloads::{self as workloads, CELL, Kind, SHEET_SIDE, VIEW, Workload};
+use multiplane_client::{Error, Pending, Rendered, Scene, Server, Tick, View};
+use multiplane_workloads::Script;
 
 use super::tally::Tally;
 use super::{Args, Delivery};
 
 pub struct Client<'a> {
     args: &'a Args,
-    workload: Workload,
+    script: Script,
     scene: Scene,
     view: View,
-    batches: Vec<(Sprites, Range<usize>)>,
     /// The tick of each frame that has no answer yet, when it was due, and in lockstep its answer.
     flying: VecDeque<(u64, Instant, Option<Pending<Rendered>>)>,
     tally: Tally,
@@ -29,31 +24,16 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     /// Sets the scene up, and draws the warm-up frames.
     pub fn warm(server: &Server, args: &'a Args) -> Result<Client<'a>, Error> {
-        let workload = Workload::new(args.scene, args.sprites as usize);
-        let filter = if args.scene.bilinear() { Filter::Linear } else { Filter::Nearest };
-        let sheet =
-            SheetOptions::rgba(SHEET_SIDE, SHEET_SIDE, workloads::sheet()).cell(CELL, CELL).filter(filter);
-        let (sheet, scene) = (server.sheet(sheet).wait()?, server.scene().wait()?);
-        let view = scene.view((VIEW[0], VIEW[1])).wait()?;
-        let mut batches = Vec::new();
-        for (rows, blend) in workload
-            .batches()
-            .into_iter()
-            .zip([Blend::Normal, Blend::Additive])
-            .filter(|(rows, _)| !rows.is_empty())
-        {
-            let batch = scene.sprites(&sheet, BatchOptions::new().sort(Sort::Y).blend(blend)).wait()?;
-            let fixed = Rows::new().count(rows.len() as u32).frame(&workload.frame[rows.clone()]);
-            batch.set(match args.scene {
-                Kind::Flat => fixed,
-                _ => fixed.scale(&workload.scale[rows.clone()]).tint(&workload.tint[rows.clone()]),
-            });
-            batches.push((batch, rows));
-        }
-        let mut client =
-            Client { args, workload, scene, view, batches, flying: VecDeque::new(), tally: Tally::new() };
+        let (script, scene) = (Script::new(args.scene, args.sprites()), server.scene().wait()?);
+        scene.command(script.scene());
+        scene.render_at(Tick::Keep, &[]).wait()?;
+        // The script gives the view its size.
+        let view = scene.view((1, 1)).wait()?;
+        script.set_up(view.id()).into_iter().for_each(|command| scene.command(command));
+        scene.render_at(Tick::Keep, &[]).wait()?;
+        let mut client = Client { args, script, scene, view, flying: VecDeque::new(), tally: Tally::new() };
         for tick in 0..args.warmup {
-            client.workload.seek(tick);
+            client.script.seek(tick);
             client.move_sprites();
             client.view.render().wait()?;
         }
@@ -73,7 +53,7 @@ impl<'a> Client<'a> {
                 break;
             }
             let tick = args.warmup + frame;
-            self.workload.seek(tick);
+            self.script.seek(tick);
             while self.collect(Some(due.unwrap_or(started))) {}
             std::thread::sleep(due.unwrap_or(started).saturating_duration_since(Instant::now()));
             self.send(tick, due.unwrap_or_else(Instant::now));
@@ -96,14 +76,7 @@ impl<'a> Client<'a> {
     }
 
     fn move_sprites(&self) {
-        for (batch, rows) in &self.batches {
-            let moved = Rows::new().xy(&self.workload.xy[rows.clone()]);
-            batch.set(if self.args.scene == Kind::Flat {
-                moved
-            } else {
-                moved.rotation(&self.workload.rotation[rows.clone()])
-            });
-        }
+        self.script.moves(self.view.id()).into_iter().for_each(|command| self.scene.command(command));
     }
 
     fn send(&mut self, tick: u64, due: Instant) {

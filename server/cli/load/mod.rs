@@ -17,7 +17,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use multiplane_client::Server;
 use multiplane_proto::limits;
-use multiplane_workloads::{Kind, SPRITES};
+use multiplane_workloads::Scene;
 use signal_hook::consts::SIGINT;
 
 use self::client::Client;
@@ -32,12 +32,12 @@ const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to draw, at 1920x1080.
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(scene))]
-    scene: Kind,
-    /// Sprites in each client's scene.
-    #[arg(long, value_name = "N", default_value_t = SPRITES as u64, value_parser = clap::value_parser!(u64).range(..=limits::SCENE_ROWS))]
-    sprites: u64,
+    /// What to draw: 256 pictures of 84x84 for `worlds`, and otherwise one of 1920x1080.
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Scene::ALL.map(Scene::name)).try_map(scene))]
+    scene: Scene,
+    /// Sprites in each client's scene [default: 50000, or for `worlds` 32 in each]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=limits::SCENE_ROWS))]
+    sprites: Option<u64>,
     /// Frames that each client measures.
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     frames: u64,
@@ -73,6 +73,12 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     daemon: Daemon,
+}
+
+impl Args {
+    fn sprites(&self) -> usize {
+        self.sprites.map_or(self.scene.sprites(), |sprites| sprites as usize)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -145,8 +151,8 @@ fn in_parallel<T: Send, U: Send>(inputs: Vec<T>, work: impl Fn(T) -> U + Sync) -
     })
 }
 
-fn scene(name: String) -> Result<Kind, &'static str> {
-    Kind::from_name(&name).ok_or("there is no such scene")
+fn scene(name: String) -> Result<Scene, &'static str> {
+    Scene::from_name(&name).ok_or("there is no such scene")
 }
 
 fn period(rate: &str) -> Result<Duration, &'static str> {

@@ -23,7 +23,7 @@ pub fn json(args: &Args, info: &HandshakeResponse, tally: &Tally) -> Value {
         tally.last_image.as_ref().map(|image| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&image.data)));
     let mut summary = json!({
         "scene": args.scene.name(),
-        "sprites": args.sprites,
+        "sprites": args.sprites(),
         "clients": args.clients,
         "delivery": name(args.delivery),
         "transport": name(args.transport),
@@ -35,6 +35,7 @@ pub fn json(args: &Args, info: &HandshakeResponse, tally: &Tally) -> Value {
         "skipped": tally.skipped,
         "errors": tally.errors,
         "fps": rounded(tally.drawn as f64 / tally.seconds.max(1e-9)),
+        "dispatches": tally.dispatches,
         "hash": hash,
     });
     for (stage, times) in STAGES.iter().zip(&tally.stages) {
@@ -67,6 +68,9 @@ pub fn table(summary: &Value) -> String {
     }
     let [frames, seconds, fps, skipped, unsent, errors] =
         ["frames", "seconds", "fps", "skipped", "unsent", "errors"].map(text);
+    if summary["dispatches"] != 0 {
+        _ = write!(table, "\n\nat most {} dispatches a frame", summary["dispatches"]);
+    }
     table
         + &format!(
             "\n\n{frames} frames in {seconds} s: {fps} a second, {skipped} skipped, {unsent} due but unsent, {errors} errors"

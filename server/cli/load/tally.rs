@@ -17,6 +17,8 @@ pub struct Tally {
     pub unsent: u64,
     pub drawn: u64,
     pub drawn_on_cpu: u64,
+    /// The most that one frame took.
+    pub dispatches: u64,
     pub skipped: u64,
     pub errors: u64,
     pub first_error: Option<Error>,
@@ -34,6 +36,7 @@ impl Tally {
             unsent: 0,
             drawn: 0,
             drawn_on_cpu: 0,
+            dispatches: 0,
             skipped: 0,
             errors: 0,
             first_error: None,
@@ -56,6 +59,7 @@ impl Tally {
         }
         self.drawn += 1;
         self.drawn_on_cpu += u64::from(stats.backend() == Backend::Cpu);
+        self.dispatches = self.dispatches.max(stats.dispatches);
         self.skipped += rendered.skipped;
         self.last_image = rendered.images.pop();
     }
@@ -76,6 +80,7 @@ impl Tally {
             unsent: self.unsent + other.unsent,
             drawn: self.drawn + other.drawn,
             drawn_on_cpu: self.drawn_on_cpu + other.drawn_on_cpu,
+            dispatches: self.dispatches.max(other.dispatches),
             skipped: self.skipped + other.skipped,
             errors: self.errors + other.errors,
             first_error: self.first_error.or(other.first_error),

@@ -1,22 +1,22 @@
 //! Writes a benchmark scene to standard output, so that the Python programs need no copy of its rules.
 //!
-//! One line of JSON gives the sizes. The sheet and the columns `frame`, `scale` and `tint` follow it, and
-//! then `xy` and `rotation` for each tick, all packed in the machine's byte order.
+//! One line of JSON gives the sizes. What never changes follows it, and then the columns of each tick,
+//! all packed in the machine's byte order.
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use bytemuck::cast_slice;
 use clap::Parser;
-use multiplane_peers::load::parse_scene;
-use multiplane_workloads::{CELL, Kind, SHEET_SIDE, VIEW, Workload, sheet};
+use multiplane_workloads::worlds::{self, Worlds};
+use multiplane_workloads::{CELL, Kind, SHEET_SIDE, Scene, VIEW, Workload, sheet};
 use serde_json::json;
 
 /// Writes a benchmark scene's columns to standard output.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, value_parser = parse_scene)]
-    scene: Kind,
+    #[arg(long)]
+    scene: String,
     #[arg(long)]
     sprites: usize,
     #[arg(long)]
@@ -25,13 +25,22 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let mut workload = Workload::new(args.scene, args.sprites);
     let mut out = std::io::stdout().lock();
+    match Scene::from_name(&args.scene).context("there is no such scene")? {
+        Scene::Scatter(kind) => write_scatter(kind, &args, &mut out)?,
+        Scene::Worlds => write_worlds(&args, &mut out)?,
+        Scene::Iso | Scene::IsoWhole => bail!("no peer draws {}", args.scene),
+    }
+    Ok(out.flush()?)
+}
+
+fn write_scatter(kind: Kind, args: &Args, out: &mut impl Write) -> Result<()> {
+    let mut workload = Workload::new(kind, args.sprites);
     let header = json!({
         "view": VIEW,
         "cell": CELL,
         "sheet_side": SHEET_SIDE,
-        "bilinear": args.scene.bilinear(),
+        "bilinear": kind.bilinear(),
         "first_additive": workload.additive.start,
     });
     writeln!(out, "{header}")?;
@@ -44,5 +53,29 @@ fn main() -> Result<()> {
         out.write_all(cast_slice(&workload.xy))?;
         out.write_all(cast_slice(&workload.rotation))?;
     }
-    Ok(out.flush()?)
+    Ok(())
+}
+
+fn write_worlds(args: &Args, out: &mut impl Write) -> Result<()> {
+    let mut scene = Worlds::new(worlds::WORLDS, args.sprites);
+    let (tiles, sprites) = (worlds::tile_sheet(), worlds::sprite_sheet());
+    let header = json!({
+        "worlds": worlds::WORLDS,
+        "view_side": worlds::VIEW_SIDE,
+        "map_side": worlds::MAP_SIDE,
+        "cell": worlds::CELL,
+        "sheet_side": tiles.size[0],
+    });
+    writeln!(out, "{header}")?;
+    out.write_all(&tiles.rgba)?;
+    out.write_all(&sprites.rgba)?;
+    out.write_all(cast_slice(&scene.tile))?;
+    out.write_all(cast_slice(&scene.world))?;
+    out.write_all(cast_slice(&scene.frame))?;
+    for tick in 0..args.ticks {
+        scene.seek(tick);
+        out.write_all(cast_slice(&scene.xy))?;
+        out.write_all(cast_slice(&scene.center))?;
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use image::RgbaImage;
 use multiplane_peers::picture::{self, Difference};
-use multiplane_workloads::{Kind, SPRITES, Workload};
+use multiplane_workloads::{Kind, SPRITES, Scene, Workload};
 
 const TICK: u64 = 1;
 
@@ -70,5 +70,5 @@ fn run(peer: &str, scene: Kind) -> RgbaImage {
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    picture::open(&path).unwrap()
+    picture::open(Scene::Scatter(scene), &path).unwrap()
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use multiplane_peers::report::Report;
-use multiplane_workloads::Kind;
+use multiplane_workloads::Scene;
 
 /// The peers, as the names of the programs beside this one.
 pub const PEERS: [&str; 2] = ["quads-wgpu", "quads-gl"];
@@ -21,7 +21,7 @@ pub struct Contender {
 }
 
 pub struct Job<'a> {
-    pub scene: Kind,
+    pub scene: Scene,
     pub sprites: u32,
     pub warmup: u32,
     pub frames: u32,
@@ -64,6 +64,16 @@ impl Contender {
 
     pub fn pygame(python: &Path) -> Result<Contender> {
         Contender::script(python, "fblits")
+    }
+
+    /// pygame is charged for all of `worlds`: culling, sorting, drawing and the array.
+    pub fn pygame_worlds(python: &Path, tuned: bool) -> Result<Contender> {
+        let mut pygame = Contender::script(python, "worlds")?;
+        if !tuned {
+            pygame.name += "-usual";
+            pygame.leading_args.push("--usual".into());
+        }
+        Ok(pygame)
     }
 
     fn script(python: &Path, name: &str) -> Result<Contender> {

@@ -11,7 +11,7 @@ use clap::{Parser, ValueEnum, value_parser};
 use multiplane_peers::load::parse_scene;
 use multiplane_peers::picture::{self, Difference};
 use multiplane_peers::report::Percentiles;
-use multiplane_workloads::{Kind, SPRITES};
+use multiplane_workloads::{Kind, SPRITES, Scene};
 
 use crate::contender::{Contender, Job, PEERS, Run};
 use crate::table::{Cell, Row};
@@ -26,7 +26,7 @@ struct Args {
     /// A Python with the SDK and python/requirements.txt installed
     #[arg(long, default_value = "python3")]
     python: PathBuf,
-    #[arg(long, value_delimiter = ',', default_value = "quads,python")]
+    #[arg(long, value_delimiter = ',', default_value = "quads,python,worlds")]
     tables: Vec<Table>,
     /// Multiplane's compositor. The peers always take the best adapter that they find
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
@@ -60,24 +60,31 @@ enum Table {
     Quads,
     /// Multiplane from Python over the rings, against pygame and the Rust SDK
     Python,
+    /// The same for the scene `worlds`, whatever --scenes and --sprites say
+    Worlds,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     for table in &args.tables {
-        let frames = match table {
+        let (sprites, frames) = match table {
             Table::Quads => {
                 print_quads(&args)?;
-                args.frames
+                (args.sprites, args.frames)
             }
             Table::Python => {
-                println!("{}", python::table(&args.python, &args)?);
-                args.python_frames
+                let scenes: Vec<_> = args.scenes.iter().copied().map(Scene::Scatter).collect();
+                println!("{}", python::table(&scenes, args.sprites, &args)?);
+                (args.sprites, args.python_frames)
+            }
+            Table::Worlds => {
+                let sprites = Scene::Worlds.sprites() as u32;
+                println!("{}", python::table(&[Scene::Worlds], sprites, &args)?);
+                (sprites, args.python_frames)
             }
         };
         println!(
-            "\n{} sprites, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
-            args.sprites,
+            "\n{sprites} sprites, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
             args.rounds,
             std::thread::available_parallelism()?,
             args.backend
@@ -101,7 +108,7 @@ fn print_quads(args: &Args) -> Result<()> {
 }
 
 fn start_row(contenders: &[Contender], starts: u32) -> Result<Row> {
-    let job = Job { scene: Kind::Flat, sprites: 1, warmup: 0, frames: 1, out: None };
+    let job = Job { scene: Scene::Scatter(Kind::Flat), sprites: 1, warmup: 0, frames: 1, out: None };
     // An untimed round fills the page cache and the drivers' shader caches.
     alternate(contenders, 1, |contender| contender.run(&job))?;
     let cells = alternate(contenders, starts, |contender| contender.run(&job))?.into_iter().map(|runs| {
@@ -119,11 +126,18 @@ fn scene_row(contenders: &[Contender], scene: Kind, args: &Args) -> Result<Row> 
     let folder = tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?;
     let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
     let runs = alternate(contenders, rounds, |contender| {
-        contender.run(&Job { scene, sprites, warmup, frames, out: Some(&path(contender)) })
+        contender.run(&Job {
+            scene: Scene::Scatter(scene),
+            sprites,
+            warmup,
+            frames,
+            out: Some(&path(contender)),
+        })
     })?;
-    let ours = picture::open(&path(&contenders[0]))?;
+    let ours = picture::open(Scene::Scatter(scene), &path(&contenders[0]))?;
     for peer in &contenders[1..] {
-        let difference = Difference::between(scene, &ours, &picture::open(&path(peer))?);
+        let difference =
+            Difference::between(scene, &ours, &picture::open(Scene::Scatter(scene), &path(peer))?);
         eprintln!("{}, against {}: {difference}", scene.name(), peer.name);
         if !difference.is_tolerable() {
             bail!("the pictures of {} differ; they are in {}", scene.name(), folder.keep().display());

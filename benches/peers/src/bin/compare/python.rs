@@ -1,45 +1,55 @@
 //! Multiplane from Python, beside pygame and beside the Rust SDK. Both SDKs use the rings.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 use multiplane_peers::picture::{self, Difference};
-use multiplane_workloads::Kind;
+use multiplane_workloads::{Kind, Scene};
 
 use crate::contender::{Contender, Job};
 use crate::{Args, alternate, median};
 
 /// How many times as fast as pygame's `fblits` call Python's round trip should be.
 const PYGAME_TARGET: f64 = 1.5;
+/// The same for all that pygame does to draw `worlds`.
+const WORLDS_TARGET: f64 = 4.0;
 /// The share by which Python's round trip may be longer than Rust's.
 const OVERHEAD_TARGET: f64 = 0.1;
 
 /// The rows of the table, as Markdown.
-pub fn table(python: &Path, args: &Args) -> Result<String> {
+pub fn table(scenes: &[Scene], sprites: u32, args: &Args) -> Result<String> {
+    let python = &args.python;
     let mut rows = vec![
         "| Median ms | Multiplane from Python | The other | Python is | Target | Met |".into(),
         "|---|--:|--:|--:|--:|---|".into(),
     ];
-    for &scene in &args.scenes {
+    for &scene in scenes {
         let mut contenders = vec![
             Contender::python_sdk(python, &args.multiplane, &args.backend)?,
             Contender::multiplane(&args.multiplane, &args.backend, "ring"),
         ];
-        // pygame cannot rotate, scale or tint as it blits.
-        if scene == Kind::Flat {
-            contenders.push(Contender::pygame(python)?);
-        }
-        let times = measure(&contenders, scene, args)?;
+        let (peers, target) = match scene {
+            Scene::Scatter(Kind::Flat) => {
+                (vec![("pygame-ce's `fblits` alone", Contender::pygame(python)?)], PYGAME_TARGET)
+            }
+            Scene::Worlds => {
+                let tuned = ("pygame-ce, tuned", Contender::pygame_worlds(python, true)?);
+                let usual = ("pygame-ce as it is usually written", Contender::pygame_worlds(python, false)?);
+                (vec![tuned, usual], WORLDS_TARGET)
+            }
+            // pygame cannot rotate, scale or tint as it blits.
+            _ => (Vec::new(), PYGAME_TARGET),
+        };
+        let (labels, peers): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
+        contenders.extend(peers);
+        let times = measure(&contenders, scene, sprites, args)?;
         let mut row = |other: &str, ms: f64, result: String, target: String, met: bool| {
             let (scene, ours, met) = (scene.name(), times[0], if met { "yes" } else { "**no**" });
             rows.push(format!(
                 "| `{scene}`, against {other} | {ours:.2} | {ms:.2} | {result} | {target} | {met} |"
             ));
         };
-        if let Some(&pygame) = times.get(2) {
+        for (label, &pygame) in labels.into_iter().zip(&times[2..]) {
             let ratio = pygame / times[0];
-            let (result, target) = (format!("{ratio:.2}× as fast"), format!("{PYGAME_TARGET}×"));
-            row("pygame-ce's `fblits` alone", pygame, result, target, ratio >= PYGAME_TARGET);
+            row(label, pygame, format!("{ratio:.2}× as fast"), format!("{target}×"), ratio >= target);
         }
         let overhead = times[0] / times[1] - 1.0;
         let word = if overhead < 0.0 { "faster" } else { "slower" };
@@ -51,18 +61,19 @@ pub fn table(python: &Path, args: &Args) -> Result<String> {
 }
 
 /// The medians of Python, Rust and any peers, in that order, once their pictures agree.
-fn measure(contenders: &[Contender], scene: Kind, args: &Args) -> Result<Vec<f64>> {
-    let &Args { sprites, warmup, python_frames: frames, rounds, .. } = args;
+fn measure(contenders: &[Contender], scene: Scene, sprites: u32, args: &Args) -> Result<Vec<f64>> {
+    let &Args { warmup, python_frames: frames, rounds, .. } = args;
     let folder = tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?;
     let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
     let runs = alternate(contenders, rounds, |contender| {
         contender.run(&Job { scene, sprites, warmup, frames, out: Some(&path(contender)) })
     })?;
-    let ours = picture::open(&path(&contenders[0]))?;
+    let ours = picture::open(scene, &path(&contenders[0]))?;
     // One compositor draws for both SDKs, so nothing excuses a difference.
-    let mut agree = ours == picture::open(&path(&contenders[1]))?;
+    let mut agree = ours == picture::open(scene, &path(&contenders[1]))?;
     for peer in &contenders[2..] {
-        let difference = Difference::between(scene, &ours, &picture::open(&path(peer))?);
+        // Whatever pygame draws is on whole pixels and untinted, as `flat` is.
+        let difference = Difference::between(Kind::Flat, &ours, &picture::open(scene, &path(peer))?);
         eprintln!("{}, against {}: {difference}", scene.name(), peer.name);
         agree &= difference.is_tolerable();
     }
