@@ -1,52 +1,49 @@
-//! `multiplane demo`: schools of fish over a reef. All of its art is painted at start-up.
+//! `multiplane demo`: a reef or a town. All of its art is painted at start-up.
 
-mod art;
-mod cast;
 mod paint;
 mod reef;
-mod schools;
+mod town;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Context;
-use clap::value_parser;
+use anyhow::{Context, ensure};
+use clap::{ValueEnum, value_parser};
 use glam::Vec2;
 
 use crate::options;
-use cast::Cast;
-use reef::Reef;
-use schools::Schools;
+use reef::Cast;
 
 const VIEW: Vec2 = Vec2::new(1920.0, 1080.0);
 const TICKS_A_SECOND: f32 = 60.0;
 /// A bound on `--sprites`, so that a slip of the keyboard does not exhaust memory.
 const MOST_SPRITES: i64 = 1_000_000;
 
-/// The scene's layers, from the back.
-enum Layer {
-    Water,
-    FarFish,
-    FarReef,
-    MiddleFish,
-    Light,
-    NearFish,
-    NearReef,
-    Leaders,
+/// Queues the changes of a tick.
+type Show = Box<dyn FnMut(u32)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Scene {
+    /// Schools of fish.
+    Reef,
+    /// An isometric town, with a crowd and a parallax sky.
+    Town,
 }
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// What to draw.
+    #[arg(long, value_enum, default_value = "reef")]
+    scene: Scene,
     /// How many frames to draw.
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
     /// Where to save the last frame.
     #[arg(long, value_name = "FILE", default_value = "demo.png", value_parser = options::png_path)]
     out: PathBuf,
-    /// How many sprites swim. The scenery is not counted.
-    #[arg(long, value_name = "N", default_value_t = 50_000)]
-    #[arg(value_parser = value_parser!(u32).range(1..=MOST_SPRITES))]
-    sprites: u32,
+    /// How many sprites move. The scenery is not counted [default: 50000 in the reef, 1500 in the town]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_SPRITES))]
+    sprites: Option<u32>,
     /// Your own art in place of the fish: a PNG, JPEG or WebP file.
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
@@ -58,23 +55,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let cast = match &args.sheet {
-        Some(path) => {
-            Cast::read(path, args.cell).with_context(|| format!("cannot use {}", path.display()))?
-        }
-        None => Cast::fish(),
-    };
+    ensure!(args.sheet.is_none() || args.scene == Scene::Reef, "--sheet replaces fish, so it needs --scene reef");
+    let read = |path: &PathBuf| Cast::read(path, args.cell).with_context(|| format!("cannot use {}", path.display()));
+    let cast = args.sheet.as_ref().map(read).transpose()?;
     let server = args.daemon.open(multiplane_client::Transport::Auto)?;
-    let scene = server.scene().wait()?;
-    let view = scene.view((VIEW.x as u32, VIEW.y as u32)).wait()?;
-    let reef = Reef::new(&server, &scene)?;
-    let mut schools = Schools::new(&server, &scene, cast, args.sprites as usize)?;
-
-    let mut advance = |tick: u32| {
-        let time = tick as f32 / TICKS_A_SECOND;
-        reef.sway(time);
-        schools.swim(time);
+    let sprites = args.sprites.unwrap_or(if args.scene == Scene::Reef { 50_000 } else { 1500 }) as usize;
+    let (view, mut advance) = match args.scene {
+        Scene::Reef => reef::open(&server, cast.unwrap_or_else(Cast::fish), sprites)?,
+        Scene::Town => town::open(&server, sprites)?,
     };
+
     advance(0);
     let (progress, started) = (options::progress(args.frames.into()), Instant::now());
     for tick in 1..args.frames {
@@ -89,7 +79,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     progress.finish_and_clear();
     image.save(&args.out)?;
 
-    println!("sprites   {} moving, at {}x{}", args.sprites, VIEW.x, VIEW.y);
+    println!("sprites   {sprites} moving, at {}x{}", VIEW.x, VIEW.y);
     println!("frames    {}, at {rate:.1} a second", args.frames);
     println!("drawn by  {}", options::describe(server.info()));
     println!("picture   {}", args.out.display());

@@ -1,6 +1,6 @@
 //! Ways to make pictures, and to pack them into a sheet.
 
-use glam::{Vec2, Vec3A, Vec4, vec2};
+use glam::{FloatExt, Vec2, Vec3A, Vec4, vec2};
 use image::{Rgba, RgbaImage, imageops};
 use multiplane_client::{Filter, SheetOptions};
 
@@ -23,6 +23,20 @@ pub fn ease(from: f32, to: f32, x: f32) -> f32 {
 /// The unit vector that is `angle` clockwise from straight up.
 pub fn heading(angle: f32) -> Vec2 {
     vec2(libm::sinf(angle), -libm::cosf(angle))
+}
+
+/// A number from 0 to 1 that is the same all over a unit square, and unlike that of the next.
+pub fn speckle(at: Vec2) -> f32 {
+    let cell = at.floor().as_ivec2().as_u64vec2();
+    fastrand::Rng::with_seed((cell.x << 32) ^ cell.y).f32()
+}
+
+/// Smooth noise from 0 to 1, which repeats every `period` along x.
+pub fn noise(at: Vec2, period: f32) -> f32 {
+    let corner = |x: f32, y: f32| speckle(vec2((at.x + x).rem_euclid(period), at.y + y));
+    let [across, down] = at.fract_gl().to_array().map(|part| ease(0.0, 1.0, part));
+    let [top, bottom] = [0.0, 1.0].map(|y| corner(0.0, y).lerp(corner(1.0, y), across));
+    top.lerp(bottom, down)
 }
 
 /// Asks for the colour and alpha of each texel, by a position that runs from 0 to 1.
@@ -81,6 +95,12 @@ impl Figure {
 
 /// Packs pictures on shelves. Each becomes a frame, in order.
 pub fn pack(pictures: &[RgbaImage], filter: Filter) -> SheetOptions {
+    let (sheet, places) = shelve(pictures);
+    places.into_iter().fold(sheet.filter(filter), |sheet, place| sheet.frame("", place, None))
+}
+
+/// A sheet with no frames yet, and the rectangle of each picture in it.
+pub fn shelve(pictures: &[RgbaImage]) -> (SheetOptions, Vec<[u32; 4]>) {
     const SHELF: u32 = 2048;
     let (mut places, mut x, mut y, mut width, mut height) = (Vec::new(), 0, 0, 0, 0);
     for picture in pictures {
@@ -95,6 +115,5 @@ pub fn pack(pictures: &[RgbaImage], filter: Filter) -> SheetOptions {
     for (picture, &[x, y, ..]) in pictures.iter().zip(&places) {
         imageops::replace(&mut sheet, picture, x.into(), y.into());
     }
-    let sheet = SheetOptions::rgba(width, height, sheet.into_raw()).filter(filter);
-    places.into_iter().fold(sheet, |sheet, place| sheet.frame("", place, None))
+    (SheetOptions::rgba(width, height, sheet.into_raw()), places)
 }

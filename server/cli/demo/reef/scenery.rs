@@ -55,10 +55,10 @@ impl Prop {
     }
 }
 
-pub struct Reef(Vec<(Sprites, Vec<Prop>)>);
+pub struct Scenery(Vec<(Sprites, Vec<Prop>)>);
 
-impl Reef {
-    pub fn new(server: &Server, scene: &Scene) -> Result<Reef, Error> {
+impl Scenery {
+    pub fn new(server: &Server, scene: &Scene) -> Result<Scenery, Error> {
         let rng = &mut Rng::with_seed(7);
         let mut pictures = vec![art::sea(), art::shaft(), art::bubble(), art::whale()];
         pictures.extend([art::kelp(rng), art::kelp(rng)]);
@@ -86,7 +86,7 @@ impl Reef {
             batch.set(rows.tint(&column(&props, |prop| prop.tint)));
             Ok((batch, props))
         });
-        batches.collect::<Result<_, _>>().map(Reef)
+        batches.collect::<Result<_, _>>().map(Scenery)
     }
 
     pub fn sway(&self, time: f32) {
