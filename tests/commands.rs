@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::process::Command;
 
-use image::ImageFormat;
+use image::{ImageFormat, RgbaImage};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -45,6 +45,21 @@ fn the_demo_saves_a_picture_and_prints_its_rate() {
 }
 
 #[test]
+fn the_town_stands_under_its_sky_and_its_crowd_walks() {
+    let folder = TempDir::new().unwrap();
+    let [alone, crowded, later] = ["--frames 1 --sprites 1", "--frames 1", "--frames 20"].map(|options| {
+        let (code, _, errors) = run(&folder, &format!("demo --scene town {options}"));
+        assert_eq!((code, errors.as_str()), (0, ""));
+        image::open(folder.path().join("demo.png")).unwrap().into_rgba8()
+    });
+    assert!(crowded.pixels().collect::<HashSet<_>>().len() > 10_000);
+    assert!(crowded.pixels().all(|pixel| pixel.0 != art::BLACK), "the background shows through");
+    let changed = |a: &RgbaImage, b: &RgbaImage| a.pixels().zip(b.pixels()).filter(|(a, b)| a != b).count();
+    assert!((10_000..300_000).contains(&changed(&alone, &crowded)));
+    assert!(changed(&crowded, &later) > 10_000);
+}
+
+#[test]
 fn the_demo_draws_the_users_own_art() {
     let folder = TempDir::new().unwrap();
     let colors = [[250, 3, 251, 255], [2, 249, 5, 255]];
@@ -61,6 +76,7 @@ fn the_demo_draws_the_users_own_art() {
         ("--sheet notes.png", "not a PNG"),
         ("--sheet art.png --cell 64x64", "64x64"),
         ("--sheet art.png --cell 0x4", "16x16"),
+        ("--scene town --sheet art.png", "--scene reef"),
         ("--out absent/a.png", "no folder"),
     ] {
         let (code, _, errors) = run(&folder, &format!("demo --frames 1 {options}"));
@@ -71,7 +87,7 @@ fn the_demo_draws_the_users_own_art() {
 #[test]
 fn load_draws_each_scene_alike_on_both_back_ends() {
     let mut hashes = HashSet::new();
-    for scene in ["flat", "spin", "haze"] {
+    for scene in ["flat", "spin", "haze", "iso", "iso-whole", "worlds"] {
         let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
             let summary =
                 load(&format!("--scene {scene} --sprites 3000 --warmup 0 --frames 2 --backend {backend}"));
@@ -84,6 +100,11 @@ fn load_draws_each_scene_alike_on_both_back_ends() {
                 );
             }
             assert!(summary["fps"].as_f64() > Some(0.0) && summary["frames"] == 2);
+            let dispatches = summary["dispatches"].as_u64().unwrap();
+            assert!(
+                if backend == "gpu" { 1..=30 } else { 0..=0 }.contains(&dispatches),
+                "{scene}: {dispatches}"
+            );
             summary["hash"].to_string()
         });
         assert_eq!(cpu, gpu, "{scene}");
@@ -113,6 +134,15 @@ fn every_way_to_load_ends_on_the_same_picture() {
     }
     assert!(load(&format!("{scene} --duration 300ms"))["seconds"].as_f64() >= Some(0.3));
     assert!(load(&format!("{scene} --rate 20 --frames 7"))["seconds"].as_f64() >= Some(0.3));
+}
+
+#[test]
+fn the_scenes_with_maps_end_on_the_same_picture_over_both_transports() {
+    for (scene, sprites) in [("iso", 50_000), ("worlds", 8192)] {
+        let [grpc, ring] = ["--warmup 0 --frames 4", "--warmup 2 --frames 2 --transport ring"]
+            .map(|options| load(&format!("--scene {scene} {options} --connect {}", shared_address())));
+        assert!(grpc["hash"] == ring["hash"] && grpc["sprites"] == sprites, "{scene}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod allocations;
+mod atlases;
 mod batches;
 mod commands;
 mod delivery;

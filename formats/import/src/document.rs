@@ -45,7 +45,7 @@ pub fn resolve(referrer: &str, reference: &str) -> String {
 }
 
 /// The `/` or `C:/` that starts an absolute path.
-fn root_of(path: &str) -> &str {
+pub(crate) fn root_of(path: &str) -> &str {
     match path.as_bytes() {
         [b'/', ..] => &path[..1],
         [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => &path[..3],

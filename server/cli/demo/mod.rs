@@ -55,8 +55,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    ensure!(args.sheet.is_none() || args.scene == Scene::Reef, "--sheet replaces fish, so it needs --scene reef");
-    let read = |path: &PathBuf| Cast::read(path, args.cell).with_context(|| format!("cannot use {}", path.display()));
+    ensure!(
+        args.sheet.is_none() || args.scene == Scene::Reef,
+        "--sheet replaces fish, so it needs --scene reef"
+    );
+    let read = |path: &PathBuf| {
+        Cast::read(path, args.cell).with_context(|| format!("cannot use {}", path.display()))
+    };
     let cast = args.sheet.as_ref().map(read).transpose()?;
     let server = args.daemon.open(multiplane_client::Transport::Auto)?;
     let sprites = args.sprites.unwrap_or(if args.scene == Scene::Reef { 50_000 } else { 1500 }) as usize;

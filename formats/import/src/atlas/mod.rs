@@ -10,7 +10,7 @@ use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{Error, ErrorCode, File, Pages, SetSheet, SheetFrame, limits};
 
 use self::json::{Entries, Frame, Number, Pack};
-use crate::document::{Absent, Files, bad};
+use crate::document::{Absent, Files, bad, resolve, root_of};
 
 /// Turns a sheet whose image is a document into one with pages, frames and clips. The sheet's own
 /// clips follow the document's, and its pivot, if it has one, replaces the document's. Any other
@@ -30,7 +30,7 @@ pub fn read_atlas(set: SetSheet) -> Result<SetSheet, Error> {
     for (file, pack) in &packs {
         let first = frames.len();
         for page in pages(file, pack) {
-            let image = files.find(&file.name, &page.image).expect("`gather` found it");
+            let image = page.find_image(&files, file).expect("`gather` found it");
             let number = *numbers.entry(&image.name).or_insert(images.len());
             if number == images.len() {
                 images.push(files.picture(image)?);
@@ -70,7 +70,8 @@ pub fn read_atlas(set: SetSheet) -> Result<SetSheet, Error> {
 /// The files that an atlas names, as it writes them, or `None` if this is no atlas.
 pub(crate) fn references(file: &File) -> Option<Vec<String>> {
     let pack = Pack::parse(file).ok()?;
-    let images: Vec<_> = pages(file, &pack).map(|page| page.image).collect();
+    let images: Vec<_> =
+        pages(file, &pack).flat_map(|page| [page.moved_image(), Some(page.image)]).flatten().collect();
     Some([images, pack.meta.related_multi_packs].concat())
 }
 
@@ -82,7 +83,7 @@ fn gather<'a>(files: &Files<'a>) -> Result<Vec<(&'a File, Pack)>, Error> {
     while let Some(&file) = queue.get(packs.len()) {
         let pack = Pack::parse(file)?;
         for page in pages(file, &pack) {
-            if let Err(name) = files.find(&file.name, &page.image) {
+            if let Err(name) = page.find_image(files, file) {
                 absent.note(&file.name, format!("{}.image", page.element), name);
             }
         }
@@ -106,11 +107,29 @@ struct Page<'a> {
     frames: &'a Entries<Frame>,
 }
 
+impl Page<'_> {
+    /// Aseprite can write an absolute path, which is wrong once the files have moved. The image is then
+    /// looked for beside the JSON.
+    fn moved_image(&self) -> Option<String> {
+        let path = resolve("", &self.image);
+        (!root_of(&path).is_empty()).then(|| last_part(&path).to_owned())
+    }
+
+    fn find_image<'a>(&self, files: &Files<'a>, pack: &File) -> Result<&'a File, String> {
+        let moved = || files.find(&pack.name, &self.moved_image()?).ok();
+        files.find(&pack.name, &self.image).or_else(|missing| moved().ok_or(missing))
+    }
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
 fn pages<'a>(file: &File, pack: &'a Pack) -> impl Iterator<Item = Page<'a>> {
     let own = pack.frames.as_ref().map(|frames| {
         // Aseprite names no image when it is exported apart from the data.
         let image = pack.meta.image.clone().filter(|image| !image.is_empty()).unwrap_or_else(|| {
-            let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+            let name = last_part(&file.name);
             format!("{}.png", name.rsplit_once('.').map_or(name, |(stem, _)| stem))
         });
         Page { element: "meta".to_owned(), image, scale: pack.meta.scale, frames }

@@ -31,7 +31,8 @@ fn roof(model: &mut Model, foot: Vec3A, along: Vec3A, [half, rise]: [f32; 2], pa
 
 pub fn house(rng: &mut Rng, plaster: u32, tiles: u32) -> Model {
     let (mut model, half, rise) = (Model::default(), 0.4, 0.34 + 0.14 * rng.f32());
-    let (height, along) = (0.1 + STOREY * f32::from(rng.u8(1..=2)), if rng.bool() { Vec3A::X } else { Vec3A::Y });
+    let (height, along) =
+        (0.1 + STOREY * f32::from(rng.u8(1..=2)), if rng.bool() { Vec3A::X } else { Vec3A::Y });
     let (shutters, timbered) = (rgb([0x3f8a80, 0x4a72b0, 0xa84838][rng.usize(..3)]), plaster == WHITE);
     let wall = |at: Vec2| {
         // From the middle of the nearest window.
@@ -130,7 +131,12 @@ pub fn fountain(phase: f32) -> Model {
 
 pub fn planks() -> Model {
     let mut model = Model::default();
-    model.block(up(-0.07), vec3a(1.02, 1.02, 0.07), |at| courses(at, vec2(2.0, 0.2), 0xc09460), |_| rgb(WOOD));
+    model.block(
+        up(-0.07),
+        vec3a(1.02, 1.02, 0.07),
+        |at| courses(at, vec2(2.0, 0.2), 0xc09460),
+        |_| rgb(WOOD),
+    );
     for foot in [vec3a(0.46, 0.46, 0.0), vec3a(-0.4, 0.46, 0.0), vec3a(0.46, -0.4, 0.0)] {
         model.rod([foot - up(0.35), foot], 0.04, rgb(WOOD));
     }
@@ -143,7 +149,8 @@ pub fn boat(paint: u32, phase: f32) -> Model {
         let (z, size) = (deck * plank as f32 / 12.0, 0.76 + 0.02 * plank as f32);
         model.face(vec3a(-0.5, -0.2, 0.0) * size + up(z), [Vec3A::X * size, Vec3A::Y * 0.4 * size], |at| {
             let inside = 0.2 * sinf(PI * (0.22 + 0.78 * at.x / size)) - (at.y / size - 0.2).abs();
-            let color = if plank < 12 { rgb(paint) * 0.8 } else { rgb(if inside < 0.04 { WHITE } else { 0xc09460 }) };
+            let color =
+                if plank < 12 { rgb(paint) * 0.8 } else { rgb(if inside < 0.04 { WHITE } else { 0xc09460 }) };
             (inside > 0.0).then_some(color)
         });
     }

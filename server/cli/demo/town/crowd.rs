@@ -72,10 +72,12 @@ pub struct Crowd {
 impl Crowd {
     pub fn new(server: &Server, scene: &Scene, count: usize) -> Result<Crowd, Error> {
         let poses = || (0..LOOKS.len()).flat_map(|look| WAYS.map(|way| (look, way)));
-        let frames = poses().flat_map(|(look, way)| STRIDES.map(|stride| person(look, way, stride).draw(true)));
+        let frames =
+            poses().flat_map(|(look, way)| STRIDES.map(|stride| person(look, way, stride).draw(true)));
         let firsts = (0..).step_by(STRIDES.len()).take(poses().count());
         let clips = firsts.map(|first| Clip::new("", (first..).take(STRIDES.len())).ticks([4.0]));
-        let sheet = clips.fold(model::sheet(frames.collect()), |sheet, clip| sheet.clip(clip.play(Play::PingPong)));
+        let sheet =
+            clips.fold(model::sheet(frames.collect()), |sheet, clip| sheet.clip(clip.play(Play::PingPong)));
         let sprites = scene.sprites(&server.sheet(sheet).wait()?, BatchOptions::new()).wait()?;
 
         let mut rng = Rng::with_seed(3);

@@ -14,7 +14,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use glam::{Vec2, Vec3A, ivec2, vec2};
 use multiplane_client::{
-    Camera, Clip, Error, Follow, Region, Scene, SceneOptions, Server, SheetOptions, TilemapOptions, Tiles, View,
+    Camera, Clip, Error, Follow, Region, Scene, SceneOptions, Server, SheetOptions, TilemapOptions, Tiles,
+    View,
 };
 
 use self::crowd::{Crowd, HERO};
@@ -43,7 +44,9 @@ pub fn open(server: &Server, people: usize) -> Result<(View, Show), Error> {
     let reach = (REACH * BLOCK) as f32 * TILE.x / 2.0;
     view.camera(Camera::new().snap(true));
     view.bounds(Region { rect: [-reach, TOP, 2.0 * reach, VIEW.y + SLACK].map(f64::from), plane: true });
-    view.follow(Follow::sprite(&crowd.sprites, HERO).smoothing(30.0).dead_zone(120.0, 80.0).offset(0.0, -180.0))?;
+    view.follow(
+        Follow::sprite(&crowd.sprites, HERO).smoothing(30.0).dead_zone(120.0, 80.0).offset(0.0, -180.0),
+    )?;
     view.teleport();
     Ok((view, Box::new(move |_| crowd.walk())))
 }
@@ -54,7 +57,8 @@ fn build(server: &Server, scene: &Scene) -> Result<(), Error> {
     let sheet = server.sheet(sheet).wait()?;
     // Rows and columns of the screen, with a margin for what leans into view.
     let (rows, reach) = (-4..(2.0 * (TOP + VIEW.y + SLACK) / TILE.y) as i32 + 8, REACH * BLOCK + 6);
-    let places = rows.flat_map(|row| (-reach / 2..reach / 2).map(move |x| ivec2(row / 2 + x, row - row / 2 - x)));
+    let places =
+        rows.flat_map(|row| (-reach / 2..reach / 2).map(move |x| ivec2(row / 2 + x, row - row / 2 - x)));
     let cells: Vec<_> = places.filter_map(|at| Some((at.to_array(), plan::cell(at)?))).collect();
     let ground = cells.iter().map(|(at, cell)| (*at, cell.ground, cell.height, cell.tint));
     let props = cells.iter().filter_map(|(at, cell)| cell.prop.map(|(prop, z)| (*at, prop, z, Vec3A::ONE)));
@@ -121,7 +125,8 @@ impl Kit {
         const STEPS: u32 = 8;
         let first = self.frames.len() as u32;
         self.add(piece, model(0.0));
-        self.frames.extend((1..STEPS).map(|step| model(step as f32 / STEPS as f32).draw(piece.casts_shadow())));
+        self.frames
+            .extend((1..STEPS).map(|step| model(step as f32 / STEPS as f32).draw(piece.casts_shadow())));
         self.clips.push(Clip::new("", first..first + STEPS).ticks([ticks]).tile(first));
     }
 

@@ -50,7 +50,13 @@ impl Model {
 
     /// The top and the two near sides of a box that stands on `foot`. `wall` is given how far right of
     /// the middle of its side a point is, and how high.
-    pub fn block(&mut self, foot: Vec3A, size: Vec3A, top: impl Fn(Vec2) -> Vec3A, wall: impl Fn(Vec2) -> Vec3A) {
+    pub fn block(
+        &mut self,
+        foot: Vec3A,
+        size: Vec3A,
+        top: impl Fn(Vec2) -> Vec3A,
+        wall: impl Fn(Vec2) -> Vec3A,
+    ) {
         let [x, y, z] = Vec3A::AXES.map(|axis| axis * size);
         for (corner, along) in [((y - x) / 2.0, x), ((x + y) / 2.0, -y)] {
             self.face(foot + corner, [along, z], |at| Some(wall(at - vec2(along.length() / 2.0, 0.0))));
@@ -59,7 +65,12 @@ impl Model {
     }
 
     /// A round thing. `radius` is given the fraction of the way along it, and `paint` also that round it.
-    pub fn lathe(&mut self, [from, to]: [Vec3A; 2], radius: impl Fn(f32) -> f32, paint: impl Fn(Vec2) -> Vec3A) {
+    pub fn lathe(
+        &mut self,
+        [from, to]: [Vec3A; 2],
+        radius: impl Fn(f32) -> f32,
+        paint: impl Fn(Vec2) -> Vec3A,
+    ) {
         let (axis, length) = (to - from).normalize_and_length();
         let ((a, b), mut along) = (axis.any_orthonormal_pair(), 0.0_f32);
         while along < 1.0 {
@@ -88,8 +99,12 @@ impl Model {
     pub fn draw(&self, shadow: bool) -> Cutout {
         let plane = |at: Vec3A| vec2(at.x - at.y, at.x + at.y) * TILE / 2.0 - Vec2::Y * at.z * Z_HEIGHT;
         let cast = |at: Vec3A| plane(at - SUN * (at.z / SUN.z));
-        let places = self.0.iter().flat_map(|point| [plane(point.at), if shadow { cast(point.at) } else { Vec2::ZERO }]);
-        let (low, high) = places.fold((Vec2::ZERO, Vec2::ZERO), |(low, high), at| (low.min(at), high.max(at)));
+        let places = self
+            .0
+            .iter()
+            .flat_map(|point| [plane(point.at), if shadow { cast(point.at) } else { Vec2::ZERO }]);
+        let (low, high) =
+            places.fold((Vec2::ZERO, Vec2::ZERO), |(low, high), at| (low.min(at), high.max(at)));
         let (low, size) = (low.floor() - 1.0, (high.ceil() - low.floor() + 2.0).as_uvec2());
         let width = size.x as usize * FINE;
         let sample = |at: Vec2| ((at - low) * FINE as f32).as_usizevec2().dot([1, width].into());

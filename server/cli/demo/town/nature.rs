@@ -43,14 +43,19 @@ pub fn grass(rng: &mut Rng) -> Model {
 }
 
 pub fn wheat(rng: &mut Rng) -> Model {
-    turf(rng, |at| rgb(0xc89c3c).lerp(rgb(0xf0d070), 0.45 + 0.3 * sinf(4.0 * TAU * at.x) + 0.3 * speckle(at * 24.0)))
+    turf(rng, |at| {
+        rgb(0xc89c3c).lerp(rgb(0xf0d070), 0.45 + 0.3 * sinf(4.0 * TAU * at.x) + 0.3 * speckle(at * 24.0))
+    })
 }
 
 pub fn paving(rng: &mut Rng, stone: f32, color: u32) -> Model {
     let seed = f32::from(rng.u8(..));
     let wall = |at: Vec2| match at.y {
         ..0.08 => rgb(0xe0d2b8),
-        _ => courses(at + vec2(seed, 0.08), vec2(1.0 / 3.0, 0.16), 0xb8a48c) * (0.75 + 0.25 * ease(0.08, 0.2, at.y)),
+        _ => {
+            courses(at + vec2(seed, 0.08), vec2(1.0 / 3.0, 0.16), 0xb8a48c)
+                * (0.75 + 0.25 * ease(0.08, 0.2, at.y))
+        }
     };
     ground(|at| rgb(color).lerp(courses(at + seed, Vec2::splat(stone), color), 0.6), wall)
 }
@@ -90,7 +95,9 @@ pub fn pine(rng: &mut Rng) -> Model {
     model.rod([foot, foot + Vec3A::Z * 0.4], 0.05, rgb(WOOD));
     for tier in [0.0, 1.0, 2.0, 3.0] {
         let ends = [0.18, 0.66].map(|z| foot + Vec3A::Z * size * (z + 0.24 * tier));
-        let needles = |at: Vec2| rgb(0x2f7a52) * (1.1 - 0.4 * at.y + 0.06 * tier + 0.14 * speckle(at * vec2(30.0, 2.0)));
+        let needles = |at: Vec2| {
+            rgb(0x2f7a52) * (1.1 - 0.4 * at.y + 0.06 * tier + 0.14 * speckle(at * vec2(30.0, 2.0)))
+        };
         model.lathe(ends, |along| size * (0.33 - 0.055 * tier) * (1.0 - along), needles);
     }
     model
@@ -101,7 +108,8 @@ pub fn flowers(rng: &mut Rng, petals: u32) -> Model {
     for _ in 0..3 {
         let (foot, size) = (scatter(rng, 0.33), 0.07 + 0.07 * rng.f32());
         model.ball(foot + Vec3A::Z * size / 2.0, size, rgb(0x4c9440));
-        (0..7).for_each(|_| model.ball(foot + scatter(rng, size) + Vec3A::Z * size * 1.4, 0.025, rgb(petals)));
+        (0..7)
+            .for_each(|_| model.ball(foot + scatter(rng, size) + Vec3A::Z * size * 1.4, 0.025, rgb(petals)));
     }
     model
 }

@@ -84,7 +84,8 @@ pub fn cell(at: IVec2) -> Option<Cell> {
     }
     let Some(height) = terrace(block) else {
         let pier = within.x == PLOT && within.y < PLOT && terrace(block - IVec2::Y).is_some();
-        let prop = if pier { Some((Piece::Planks, 0.35)) } else { (dice < 0.02).then_some((Piece::Boat, 0.0)) };
+        let prop =
+            if pier { Some((Piece::Planks, 0.35)) } else { (dice < 0.02).then_some((Piece::Boat, 0.0)) };
         let beacon = pier && within.y == PLOT - 1 && block.x.rem_euclid(4) == 0;
         let depth = at.element_sum() as f32 + 5.0 * noise(point / 4.0, 1e3);
         let sea = Cell { tint: Vec3A::ONE.lerp(rgb(0x78acd8), ease(28.0, 52.0, depth)), ..water(0.0, prop) };

@@ -35,7 +35,8 @@ pub fn hang(server: &Server, scene: &Scene) -> Result<(), Error> {
 
 fn sky() -> RgbaImage {
     shade(480, 150, |at| {
-        let blue = rgb(0x4c9ce4).lerp(rgb(0xb0d8f0), ease(-0.15, 0.3, at.y)).lerp(rgb(HAZE), ease(0.12, 0.5, at.y));
+        let blue =
+            rgb(0x4c9ce4).lerp(rgb(0xb0d8f0), ease(-0.15, 0.3, at.y)).lerp(rgb(HAZE), ease(0.12, 0.5, at.y));
         let glow = ease(0.5, -0.1, ((at - vec2(0.05, 0.2)) * vec2(1.0, 0.45)).length());
         (blue.lerp(rgb(0xfff4d8), 0.7 * glow), 1.0)
     })
@@ -46,17 +47,24 @@ fn clouds(rng: &mut Rng, count: u32, size: f32) -> RgbaImage {
     const SIZE: Vec2 = vec2(1400.0, 150.0);
     let mut picture = RgbaImage::new(SIZE.x as u32, SIZE.y as u32);
     for cloud in 0..count {
-        let base = vec2(SIZE.x * (cloud as f32 + 0.35 + 0.3 * rng.f32()) / count as f32, 75.0 + 70.0 * rng.f32());
+        let base =
+            vec2(SIZE.x * (cloud as f32 + 0.35 + 0.3 * rng.f32()) / count as f32, 75.0 + 70.0 * rng.f32());
         let puffs: [_; 16] = std::array::from_fn(|_| {
             let side = 2.0 * rng.f32() - 1.0;
             let radius = size * (1.15 - 0.8 * side.abs()) * (0.6 + 0.4 * rng.f32());
             (base + vec2(3.6 * size * side, -radius * (0.2 + 1.3 * rng.f32() * (1.0 - side.abs()))), radius)
         });
-        let near = |(x, y, _): &(u32, u32, _)| (*x as f32 - base.x).abs() < 4.5 * size && (*y as f32) < base.y;
+        let near =
+            |(x, y, _): &(u32, u32, _)| (*x as f32 - base.x).abs() < 4.5 * size && (*y as f32) < base.y;
         for (x, y, texel) in picture.enumerate_pixels_mut().filter(near) {
             let at = vec2(x as f32, y as f32);
-            let inside = |at: Vec2| puffs.iter().fold(-9.0, |most, (center, radius)| f32::max(most, radius - at.distance(*center)));
-            let lit = ease(2.0, -3.0, inside(at - vec2(2.0, 3.0)) - inside(at)) * 0.5 + ease(0.0, 1.4 * size, base.y - at.y) * 0.7;
+            let inside = |at: Vec2| {
+                puffs
+                    .iter()
+                    .fold(-9.0, |most, (center, radius)| f32::max(most, radius - at.distance(*center)))
+            };
+            let lit = ease(2.0, -3.0, inside(at - vec2(2.0, 3.0)) - inside(at)) * 0.5
+                + ease(0.0, 1.4 * size, base.y - at.y) * 0.7;
             let alpha = ease(0.0, 1.5, inside(at)) * ease(0.0, 5.0, base.y - at.y);
             texel.0 = bytes(rgb(0xd0d4ec).lerp(rgb(0xfffcf4), lit.min(1.0)), 0.95 * alpha).max(texel.0);
         }
@@ -68,7 +76,13 @@ fn clouds(rng: &mut Rng, count: u32, size: f32) -> RgbaImage {
 fn range(seed: f32, color: u32, alpine: bool) -> RgbaImage {
     let wave = |x: f32, y: f32, count: f32| noise(vec2(x * count, y + 9.0 * seed + count), count);
     let skyline = |x: f32| match alpine {
-        true => [(7.0, 0.75), (19.0, 0.22), (53.0, 0.06)].iter().map(|&(count, height)| height * (wave(x, 0.0, count) - 0.5).abs()).sum::<f32>() + 0.04,
+        true => {
+            [(7.0, 0.75), (19.0, 0.22), (53.0, 0.06)]
+                .iter()
+                .map(|&(count, height)| height * (wave(x, 0.0, count) - 0.5).abs())
+                .sum::<f32>()
+                + 0.04
+        }
         false => 0.34 * wave(x, 0.0, 6.0) + 0.1 * wave(x, 0.0, 17.0) + 0.022 * wave(x, 0.0, 330.0),
     };
     shade(1600, 240, |at| {
