@@ -11,6 +11,7 @@ use multiplane_workloads::{SPRITES, Scene};
 
 use crate::staged::Staged;
 
+#[allow(dead_code, reason = "the tests use the rest of it")]
 #[path = "../tests/support/staged.rs"]
 mod staged;
 
