@@ -10,13 +10,14 @@ import coins
 import flock
 import numpy as np
 import pytest
+import stroll
 from conftest import EXAMPLES, Run
 from numpy.typing import NDArray
 from PIL import Image
 
 # Its command is run by tests/docs.rs, which has Cargo's build at hand.
 RUST = "Rust"
-HEADINGS = ["Gymnasium", "Mesa", "Node.js", "grpcio", "Go", "C", "grpcurl"]
+HEADINGS = ["Gymnasium", "Mesa", "Scrolling", "Node.js", "grpcio", "Go", "C", "grpcurl"]
 
 Succeed = Callable[[str, str], str]
 
@@ -151,6 +152,19 @@ def test_mesa(succeed: Succeed, examples: Path) -> None:
             assert drawn.mean() < 0.15, step
     headings = [(boid.heading, boid.get_nearest_neighbors()[0][0].heading) for boid in model.agents]
     assert np.mean([ours @ theirs for ours, theirs in headings]) > 0.8, "neighbours fly the same way"
+
+
+def test_scrolling(succeed: Succeed, examples: Path) -> None:
+    printed = succeed("Scrolling", "patch_tiles")
+    ((x, y),) = (map(int, found) for found in re.findall(r"pixel (\d+), (\d+)", printed))
+    path, size = examples / "python/stroll.png", (stroll.WIDTH, stroll.HEIGHT)
+    before, after = (load(path, size, 2 * stroll.TICKS - back) for back in (21, 1))
+    assert 20 < x - stroll.WIDTH / 2 < 60, "the camera lags a little behind the dead zone"
+    assert (after[y - 32 : y, x - 6 : x + 6] == stroll.HERO).all(axis=2).sum() > 50, "the hero"
+    assert after[0, 0].tolist() == list(stroll.SKY)
+    # In ten ticks the hero goes 60 pixels. The far ridge slides by a fifth of that, and the ground by all.
+    assert np.mean(abs(before[40:75, 12:] - after[40:75, :-12]) < 16) > 0.99
+    assert np.mean(before[-4:, 60:] == after[-4:, :-60]) > 0.8
 
 
 @pytest.mark.parametrize("heading", HEADINGS)

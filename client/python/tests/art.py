@@ -31,3 +31,11 @@ def decoded(server, file):
     scene = server.scene()
     scene.sprites(server.sheet(file, pivot=(0, 0))).set(xy=(0, 0))
     return scene.view(width, height, background=(0, 0, 0, 0)).render()
+
+
+def tiled(tiles, x=0, y=0):
+    """The arguments of `painted` for a grid of frames whose top left corner is at (x, y)."""
+    cells = np.ndenumerate(np.array(tiles))
+    return [
+        (x + 4 * column + 2, y + 4 * row + 2, tile(frame)) for (row, column), frame in cells if frame >= 0
+    ]

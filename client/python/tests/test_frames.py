@@ -126,17 +126,25 @@ def test_a_listing_shows_what_is_held_and_freed(server, sheet):
     view = scene.view(6, 4, "rgb", background=(1, 2, 3), layers=[3], ids=True)
     batch = scene.sprites(sheet, 3, sort="key", blend="screen", origin=(1, 2))
     batch.append(count=2)
-    camera = mp.CameraInfo((3, 2), 1, 0, False)
+    camera = mp.CameraInfo((3, 2), 1, 0, False, 1)
     assert scene.list() == mp.Listing(
         scenes=[0, scene.id],
-        sheets={sheet.id: mp.SheetInfo(12, 4, 3, "nearest", [])},
+        sheets={sheet.id: mp.SheetInfo(12, 4, 3, "nearest", [], [])},
         views={
-            view.id: mp.ViewInfo(6, 4, "rgb", (1, 2, 3, 255), [3], [], [0, 1], True, False, "raw", camera)
+            view.id: mp.ViewInfo(
+                6, 4, "rgb", (1, 2, 3, 255), [3], [], [0, 1], True, False, "raw", camera, (1, 1)
+            )
         },
-        batches={batch.id: mp.BatchInfo(2, sheet.id, 3, "key", "screen", (1, 2), True)},
+        batches={batch.id: mp.BatchInfo(2, sheet.id, 3, "key", "screen", (1, 2), True, False)},
         layers={3: "key"},
         y_up=True,
         worlds=2,
+        screen_layers={},
+        tilemaps={},
+        parallaxes={},
+        isometric=None,
+        tick_rate=60,
+        interpolate=False,
     )
     for handle in (view, batch, sheet):
         handle.free()

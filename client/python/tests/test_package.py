@@ -10,16 +10,19 @@ from pathlib import Path
 import multiplane as mp
 import pytest
 
-MANUAL = Path(__file__).parents[3] / "docs" / "python.md"
+DOCS = Path(__file__).parents[3] / "docs"
+PAGES = [page.name for page in sorted(DOCS.glob("*.md")) if "```python" in page.read_text()]
 COMMANDS = [[Path(sysconfig.get_path("scripts")) / "multiplane"], [sys.executable, "-m", "multiplane"]]
 
 
-def test_the_manuals_examples_run_with_no_path(tmp_path):
-    examples = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
-    assert len(examples) > 3
+@pytest.mark.parametrize("page", PAGES)
+def test_the_manuals_examples_run_with_no_path(tmp_path, page):
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert examples
     (tmp_path / "manual.py").write_text("\n".join(examples))
     subprocess.run([sys.executable, "-W", "error", "manual.py"], cwd=tmp_path, env={"PATH": ""}, check=True)
-    assert (tmp_path / "first.png").read_bytes().startswith(b"\x89PNG")
+    if page == "python.md":
+        assert (tmp_path / "first.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

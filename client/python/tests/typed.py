@@ -13,6 +13,11 @@ def program() -> None:
         plain, labelled = scene.view(8, 8), scene.view(8, 8, ids=True)
         assert_type(plain.render(), mp.Pixels)
         assert_type(scene.render([plain, labelled]).picture(plain), mp.Pixels)
+        level = scene.load("level.tmx")
+        plain.fit(level)
+        plain.follow(batch, id=level.object("hero").id)
+        batch.set(clip=["walk", None], xy=[found.position for found in level.objects])
+        assert_type(level.layer("floor").tilemap, mp.Tilemap | None)
         with labelled.borrow() as (pixels, ids):
             assert_type(pixels, mp.Pixels)
             assert_type(ids, mp.Ids)

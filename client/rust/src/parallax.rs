@@ -79,12 +79,13 @@ impl ParallaxOptions {
         self
     }
 
-    /// What an image covers, or the distance between the repeats of a tilemap or batch.
+    /// What an image covers, or the distance between the repeats of a tilemap.
     pub fn size(mut self, width: f64, height: f64) -> Self {
         self.0.size = Some([width, height].into());
         self
     }
 
+    /// Repeats an image or a tilemap without end.
     pub fn repeat(mut self, x: bool, y: bool) -> Self {
         (self.0.repeat_x, self.0.repeat_y) = (x, y);
         self

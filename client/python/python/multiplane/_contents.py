@@ -146,8 +146,8 @@ class Contents:
             factor: 0, the default, is fixed in the world, and 1 is fixed on screen.
             center: Where the camera is when the content is at `offset`.
             offset: Where an image then starts.
-            size: What an image covers, by default its own size; or how far apart other sources repeat.
-            repeat: Repeats it without end: True, "x", "y" or a pair of booleans.
+            size: What an image covers, by default its own size; or how far apart a tilemap repeats.
+            repeat: Repeats an image or a tilemap without end: True, "x", "y" or a pair of booleans.
             scroll: What each tick adds to the scroll, as a fraction of the size.
             frame: A sheet's frame, by number or name. The default is the first.
             rect: A part of that frame: (x, y, width, height) in texels.

@@ -94,7 +94,10 @@ class TilemapInfo:
 
 @dataclass(frozen=True)
 class ParallaxInfo:
-    """The id of a parallax layer's source, its settings, and its scroll in world 0."""
+    """The id of a parallax layer's source, its settings, and its scroll in world 0.
+
+    `layer` and `size` are None where they are left to the source.
+    """
 
     source: int
     layer: int | None
