@@ -2,13 +2,17 @@
 
 mod accuracy;
 mod allocations;
+mod animation;
 mod atlases;
 mod batches;
+mod cameras;
 mod commands;
 mod delivery;
 mod docs;
 mod geometry;
 mod grpc;
+mod isometric;
+mod parallax;
 mod pitfalls;
 mod properties;
 mod rejections;
@@ -16,6 +20,9 @@ mod ring;
 mod sdk;
 mod serve;
 mod sheets;
+mod shrinking;
 mod support;
+mod tilemaps;
 mod views;
+mod world_rejections;
 mod worlds;

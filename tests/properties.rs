@@ -10,12 +10,14 @@ use multiplane_scene::{DrawList, Preparer, Stage};
 
 use crate::support::daemon::Daemon;
 use crate::support::random::{VIEWS, scene, with_ids};
+use crate::support::random_world::with_world;
 use crate::support::raw::{Stream, frame};
 use crate::support::staged::apply;
 use crate::support::studio::assert_same_bytes;
 
 fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
-    if seed < 20 { scene(seed, most_rows) } else { with_ids(seed, scene(seed, most_rows)) }
+    let sprites = if seed < 20 { scene(seed, most_rows) } else { with_ids(seed, scene(seed, most_rows)) };
+    if seed % 2 == 0 { sprites } else { with_world(seed, sprites) }
 }
 
 fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
@@ -30,6 +32,12 @@ fn composite(list: &DrawList, level: SimdLevel, shortcuts: bool) -> Vec<u8> {
     let (mut compositor, mut out) = (Compositor::new(level), vec![0xcd; list.bytes()]);
     compositor.shortcuts = shortcuts;
     compositor.draw(list, &mut out);
+    finished(list, out)
+}
+
+fn finished(list: &DrawList, mut out: Vec<u8>) -> Vec<u8> {
+    list.finish(&mut out);
+    out.truncate(list.payload_bytes());
     out
 }
 
@@ -56,7 +64,7 @@ fn every_simd_level_gives_the_same_bytes() {
 
 #[test]
 fn fast_paths_and_culling_change_nothing() {
-    for (seed, rows) in seeds(300) {
+    for (seed, rows) in seeds(400) {
         let [fast, plain] = [true, false]
             .map(|shortcuts| composite(&prepare(seed, rows, shortcuts), SimdLevel::best(), shortcuts));
         assert_same_bytes(&fast, &plain, &format!("scene {seed} with shortcuts and without"));
@@ -73,7 +81,7 @@ fn drawing_in_slices_changes_nothing() {
             next = compositor.draw_slice(&list, &mut out, next, Some(Instant::now()));
         }
         assert_same_bytes(
-            &out,
+            &finished(&list, out),
             &composite(&list, SimdLevel::best(), true),
             &format!("scene {seed} in slices and whole"),
         );
@@ -106,5 +114,5 @@ fn the_bytes_are_the_same_on_every_machine() {
     seeds(20).for_each(|(seed, rows)| {
         hash.update(&composite(&prepare(seed, rows, true), SimdLevel::best(), true))
     });
-    assert_eq!(format!("{:016x}", hash.digest()), "b2c12271fc0cbc85");
+    assert_eq!(format!("{:016x}", hash.digest()), "b8677e1d455f0aa6");
 }

@@ -11,21 +11,11 @@ use crate::support::art;
 use crate::support::raw::{Stream, drawn, frame, raw_sheet, set_up, set_view};
 use crate::support::staged::set_rows;
 use crate::support::studio::shared_address;
-
-/// A command, and the code, field, row and a part of the rule of its error.
-type Case = (Kind, ErrorCode, &'static str, Option<u64>, &'static str);
-
-fn three() -> Rows {
-    Rows::new().xy(&[[1.0, 1.0], [4.0, 4.0], [7.0, 2.0]])
-}
+use crate::support::victim::{Case, Victim, patch, three};
 
 fn xy_bytes(values: Option<column::Values>, width: u32) -> Kind {
     let columns = Columns { xy: Some(Column { values, width }), ..Columns::default() };
     Kind::SetRows(SetRows { batch: 0, count: Some(2), columns: Some(columns.into()) })
-}
-
-fn patch(select: Select, rows: Rows) -> Kind {
-    Kind::PatchRows(PatchRows { batch: 0, select: Some(select.into()), columns: SetRows::from(rows).columns })
 }
 
 fn row_cases() -> Vec<Case> {
@@ -251,66 +241,9 @@ fn object_cases() -> Vec<Case> {
     ]
 }
 
-struct Victim {
-    stream: Stream,
-    picture: Vec<u8>,
-    listing: Option<Listing>,
-    tick: u64,
-}
-
-impl Victim {
-    async fn new() -> Victim {
-        let mut stream = Stream::open(&shared_address()).await;
-        let sorted = Kind::SetBatch(SetBatch { sort: Sort::Y.into(), ..Default::default() });
-        let commands =
-            set_up(10, 8).into_iter().chain([sorted, set_rows(0, three().id(&[7, 8, 8]).frame(&[0, 0, 1]))]);
-        let (outcome, picture) = stream.ask(Frame { list: true, ..drawn(commands) }).await;
-        assert!(picture.contains(&0) && picture.starts_with(&[255; 4]));
-        Victim { stream, picture, listing: outcome.listing, tick: 0 }
-    }
-
-    /// Sends a bad frame behind good commands, and checks that the next draws as if it never came.
-    async fn reject(&mut self, mut bad: Frame) -> Error {
-        let camera = Camera { zoom: Some(3.0), ..Default::default() };
-        let good = [
-            patch(Select::Ids(&[7]), Rows::new().tint(art::RED)),
-            Kind::SetCamera(SetCamera { view: 0, camera: Some(camera) }),
-            Kind::SetSheet(SetSheet { id: 1, ..raw_sheet(1, 1, vec![9; 4]) }.into()),
-            Kind::SetBatch(SetBatch {
-                id: 1,
-                sheet: Some(1),
-                layer: Some(2),
-                sort: Sort::Key.into(),
-                ..Default::default()
-            }),
-        ];
-        bad.commands.splice(..0, good.map(Into::into));
-        self.stream.send(bad).await;
-        self.stream.send(Frame { list: true, ..drawn([]) }).await;
-        let (rejected, payload) = self.stream.receive().await.unwrap().unwrap();
-        assert!(!rejected.applied && rejected.images.is_empty() && payload.is_empty());
-        let (next, picture) = self.stream.receive().await.unwrap().unwrap();
-        self.tick += 1;
-        assert_eq!(
-            (next.frame, next.tick, &next.listing, &picture),
-            (rejected.frame + 1, self.tick, &self.listing, &self.picture)
-        );
-        rejected.error.unwrap()
-    }
-}
-
 #[tokio::test]
 async fn bad_commands_are_named_and_change_nothing() {
-    let mut victim = Victim::new().await;
-    for (command, code, field, row, rule) in [row_cases(), sheet_cases(), object_cases()].concat() {
-        let error = victim.reject(drawn([command])).await;
-        assert_eq!(
-            (error.code(), &error.field, error.row),
-            (code, &format!("commands[4].{field}"), row),
-            "{error}"
-        );
-        assert!(error.rule.contains(rule), "{error} lacks {rule:?}");
-    }
+    Victim::new().await.reject_each([row_cases(), sheet_cases(), object_cases()].concat()).await;
 }
 
 #[tokio::test]

@@ -41,3 +41,8 @@ pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     image.into().write_to(&mut file, format).unwrap();
     file.into_inner()
 }
+
+/// A red, a green, a blue and a white frame.
+pub fn palette(side: u32) -> SheetOptions {
+    sheet(&paint(4 * side, side, |x, _| [RED, GREEN, BLUE, WHITE][(x / side) as usize])).cell(side, side)
+}

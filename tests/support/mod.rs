@@ -2,9 +2,11 @@ pub mod art;
 pub mod daemon;
 pub mod painter;
 pub mod random;
+pub mod random_world;
 pub mod raw;
 pub mod staged;
 pub mod studio;
+pub mod victim;
 
 use std::time::{Duration, Instant};
 

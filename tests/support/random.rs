@@ -9,15 +9,15 @@ use multiplane_proto::*;
 use super::raw::raw_sheet;
 use super::staged::set_rows;
 
-const SHEETS: u32 = 3;
-const FRAMES: u32 = 4;
+pub const SHEETS: u32 = 3;
+pub const FRAMES: u32 = 4;
 pub const VIEWS: [u32; 2] = [0, 1];
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
+pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
 }
 
