@@ -22,6 +22,7 @@ mod serve;
 mod sheets;
 mod shrinking;
 mod support;
+mod tiled;
 mod tilemaps;
 mod views;
 mod world_rejections;

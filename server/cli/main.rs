@@ -4,6 +4,7 @@ mod demo;
 mod doctor;
 mod load;
 mod options;
+mod render;
 mod serve;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Demo(demo::Args),
     /// Measure a daemon under load.
     Load(load::Args),
+    /// Draw a map made with Tiled, and save it as a PNG.
+    Render(render::Args),
     /// Show what this machine can draw with, and how to mend what is missing.
     Doctor,
 }
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&args),
         Command::Demo(args) => demo::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Load(args) => load::run(&args),
+        Command::Render(args) => render::run(&args),
         Command::Doctor => doctor::run().map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {

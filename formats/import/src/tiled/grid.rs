@@ -42,6 +42,8 @@ pub struct Grid {
     cell: DVec2,
     /// From one column to the next and one row to the next, before any stagger.
     axes: DMat2,
+    /// How far the last of the staggered rows or columns reaches past its step.
+    tail: f64,
 }
 
 impl Grid {
@@ -60,7 +62,7 @@ impl Grid {
         let side = |key| map.required(key, least..=SIDE).map(f64::from);
         let tile = DVec2::new(side("tilewidth")?, side("tileheight")?);
         let mut layout = Layout { orientation: orientation.into(), ..Layout::default() };
-        let mut cell = tile;
+        let (mut cell, mut tail) = (tile, 0.0);
         let axes = match orientation {
             Isometric => DMat2::from_cols(tile / 2.0, DVec2::new(-tile.x, tile.y) / 2.0),
             Staggered | Hexagonal => {
@@ -70,12 +72,11 @@ impl Grid {
                 layout.stagger_even =
                     map.choice("staggerindex", &[("odd", false), ("even", true)])? == Some(true);
                 let (axis, mut pitch) = (usize::from(!layout.stagger_columns), cell);
-                pitch[axis] /= 2.0;
-                if orientation == Hexagonal {
-                    let side = f64::from(map.integer("hexsidelength", 0..=SIDE)?.unwrap_or(0));
-                    pitch[axis] = ((cell[axis] - side) / 2.0).trunc() + side;
-                    layout.hex_side = Some(2.0 * pitch[axis] - cell[axis]);
-                }
+                let side = map.integer("hexsidelength", 0..=SIDE)?.filter(|_| orientation == Hexagonal);
+                let side = f64::from(side.unwrap_or(0));
+                tail = ((cell[axis] - side) / 2.0).trunc();
+                pitch[axis] = tail + side;
+                layout.hex_side = (orientation == Hexagonal).then_some(2.0 * pitch[axis] - cell[axis]);
                 DMat2::from_diagonal(pitch)
             }
             _ => {
@@ -95,7 +96,7 @@ impl Grid {
         }
         layout.cell = Some(cell.to_array().into());
         let size = [map.required("width", 0..=SIDE)?, map.required("height", 0..=SIDE)?];
-        Ok(Grid { layout, size, infinite: map.flag("infinite")?.unwrap_or(false), tile, cell, axes })
+        Ok(Grid { layout, size, infinite: map.flag("infinite")?.unwrap_or(false), tile, cell, axes, tail })
     }
 
     pub fn is(&self, orientation: Orientation) -> bool {
@@ -135,14 +136,15 @@ impl Grid {
 
     /// An object's position, in cells.
     pub fn cell_of(&self, position: DVec2) -> DVec2 {
-        if self.shift_axis().is_none() {
-            return position
-                / if self.is(Orientation::Isometric) { DVec2::splat(self.tile.y) } else { self.tile };
-        }
+        let Some(axis) = self.shift_axis() else {
+            let isometric = self.is(Orientation::Isometric);
+            return position / if isometric { DVec2::splat(self.tile.y) } else { self.tile };
+        };
         let within = |cell| (position - self.cell_area(cell).min) / self.cell;
-        let distance = |&cell: &DVec2| match within(cell) - 0.5 {
-            offset if self.is(Orientation::Hexagonal) => (offset * self.cell).length_squared(),
-            offset => offset.abs().element_sum(),
+        // It is a half on the cell's outline.
+        let distance = |&cell: &DVec2| {
+            let (offset, slope) = ((within(cell) - 0.5).abs(), 2.0 * self.tail / self.cell[1 - axis]);
+            offset[axis].max(offset[1 - axis] + slope * offset[axis])
         };
         let near = (self.axes.inverse() * position).floor();
         let candidates = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|back| near - back);
@@ -176,7 +178,7 @@ impl Grid {
         let count = cells.max - cells.min;
         if let Some(axis) = self.shift_axis() {
             let mut size = self.axes * count;
-            size[1 - axis] += self.cell[1 - axis] - self.axes.col(1 - axis)[1 - axis];
+            size[1 - axis] += self.tail;
             if count[1 - axis] > 1.0 {
                 size[axis] += self.cell[axis] / 2.0;
             }

@@ -11,6 +11,7 @@ mod object;
 mod output;
 mod palette;
 mod properties;
+mod sheet;
 mod sources;
 mod sprites;
 mod style;
@@ -31,10 +32,10 @@ use self::layers::{Layers, Reach};
 use self::object::ObjectReader;
 use self::output::Output;
 use self::palette::Palette;
+use self::sheet::Sheet;
 use self::sources::Sources;
 pub(crate) use self::sources::references;
 use self::style::Style;
-use self::tileset::Sheet;
 use crate::document::Files;
 
 /// The commands that draw a map, in order, and what its client is told.

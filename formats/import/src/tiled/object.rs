@@ -9,10 +9,11 @@ use super::element::{Node, number};
 use super::grid::Grid;
 use super::palette::{Found, Palette, flip};
 use super::properties::Report;
+use super::sheet::size;
 use super::sources::Sources;
 
 /// The longest chain of templates. Tiled makes none longer than one.
-const ANCESTORS: usize = 16;
+const ANCESTORS: u64 = 16;
 
 #[derive(Clone, Default)]
 pub struct Object<'a> {
@@ -43,8 +44,7 @@ impl<'a> ObjectReader<'a> {
     pub fn read(&mut self, node: Node<'a>) -> Result<Object<'a>, Error> {
         let mut object = self.inherit(node, &mut Vec::new())?;
         if let Some((found, _)) = object.tile {
-            object.size =
-                DVec2::select(object.size.cmpeq(DVec2::ZERO), super::tileset::size(found.cut), object.size);
+            object.size = DVec2::select(object.size.cmpeq(DVec2::ZERO), size(found.cut), object.size);
         }
         Ok(object)
     }
@@ -99,10 +99,12 @@ impl<'a> ObjectReader<'a> {
         if circular {
             return Err(user.bad(format!("templates refer to each other: {}", chain.join(" -> "))));
         }
-        user.check_limit("templates based on one another", chain.len() as u64, ANCESTORS as u64)?;
+        let check = |count| user.check_limit("templates based on one another", count as u64, ANCESTORS);
+        check(chain.len())?;
         let object =
             self.inherit(root.child("object").ok_or_else(|| root.bad("it has no object"))?, chain)?;
-        user.check_limit("templates based on one another", object.properties.len() as u64, ANCESTORS as u64)?;
+        // A chain may go on through templates that were read earlier.
+        check(object.properties.len())?;
         self.templates.insert(root.file(), object.clone());
         Ok(object)
     }

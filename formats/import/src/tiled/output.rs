@@ -8,7 +8,7 @@ use multiplane_proto::{Error, ErrorCode, LoadMap, MapInfo, Pages, RawImage, SetS
 use super::element::Node;
 use super::images::for_tinting;
 use super::properties::Report;
-use super::tileset::{Sheet, blank};
+use super::sheet::{Sheet, blank};
 
 pub struct Output {
     pub commands: Vec<Kind>,

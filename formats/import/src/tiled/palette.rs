@@ -7,8 +7,9 @@ use multiplane_proto::{Error, Orientation, SheetFrame};
 use super::element::Node;
 use super::grid::Grid;
 use super::images::Images;
+use super::sheet::{Sheet, Tile};
 use super::sources::Sources;
-use super::tileset::{Sheet, Tile, Tileset};
+use super::tileset::Tileset;
 
 /// The bits of a global id that are not flags.
 pub const ID: u32 = (1 << 28) - 1;

@@ -9,7 +9,7 @@ use super::cells::column;
 use super::grid::{Grid, tip};
 use super::object::Object;
 use super::palette::flip;
-use super::tileset::size;
+use super::sheet::size;
 
 pub struct Sprite {
     /// What a layer that draws from the top down sorts by.

@@ -1,17 +1,14 @@
 //! TMJ, TSJ and TJ, as the elements that the same file would have in XML. Values are taken one level at a
 //! time, so that a list of cells stays text.
 
-use std::collections::HashMap;
-use std::fmt;
+mod properties;
+mod split;
 
 use serde::Deserializer;
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use self::split::{Members, Split};
 use super::element::{Allowance, Element, Fault};
-
-/// The members of an object, or the items of an array with empty keys.
-type Members<'a> = Vec<(String, &'a RawValue)>;
 
 pub fn parse(text: &str, allowance: &mut Allowance) -> Result<Element, Fault> {
     let mut json = Json { text, allowance };
@@ -87,7 +84,7 @@ impl<'a> Json<'a> {
         let depth = depth + 1;
         for &(ref key, value) in members.iter().filter(|(_, value)| value.get() != "null") {
             let (key, at) = (key.as_str(), self.at(value.get()));
-            let mut child = self.allowance.element(key, at, 0)?;
+            let mut child = Element { name: key.to_owned(), at, ..Element::default() };
             match (name, key) {
                 (_, "layers" | "tilesets" | "objects" | "tiles") => {
                     element.children.extend(self.list(&key[..key.len() - 1], value, depth)?);
@@ -123,13 +120,12 @@ impl<'a> Json<'a> {
                 }
                 _ => {
                     if let Some(text) = scalar(value) {
-                        // The child that it did not need has paid for it.
-                        self.allowance.0 += 1;
                         self.allowance.set(&mut element, key, text)?;
                     }
                     continue;
                 }
             }
+            self.allowance.take(at)?;
             element.children.push(child);
         }
         // What XML says on these two children, JSON says beside them.
@@ -156,121 +152,10 @@ impl<'a> Json<'a> {
         });
         points.collect()
     }
-
-    /// Before Tiled 1.2, the properties of tiles and their types were apart from the tiles.
-    fn tile_properties(
-        &mut self,
-        all: &'a RawValue,
-        types: Option<&'a RawValue>,
-    ) -> Result<Vec<Element>, Fault> {
-        let types = self.keyed(types)?;
-        let tiles = self.split(all.get())?.into_iter().map(|(id, properties)| {
-            let mut tile = self.allowance.element("tile", self.at(properties.get()), 0)?;
-            tile.children.push(self.properties(properties, types.get(&id).copied(), 0)?);
-            self.allowance.set(&mut tile, "id", id)?;
-            Ok(tile)
-        });
-        tiles.collect()
-    }
-
-    fn keyed(&mut self, object: Option<&'a RawValue>) -> Result<HashMap<String, &'a RawValue>, Fault> {
-        object
-            .map_or_else(|| Ok(HashMap::new()), |object| Ok(self.split(object.get())?.into_iter().collect()))
-    }
-
-    /// A list of properties with their types, or an object of bare values, as a class has.
-    fn properties(
-        &mut self,
-        all: &'a RawValue,
-        types: Option<&'a RawValue>,
-        depth: usize,
-    ) -> Result<Element, Fault> {
-        let mut element = self.allowance.element("properties", self.at(all.get()), depth)?;
-        let types = self.keyed(types)?;
-        for (name, value) in self.split(all.get())? {
-            element.children.push(if all.get().starts_with('[') {
-                self.typed("property", value, depth + 1)?
-            } else {
-                let kind = types.get(&name).and_then(|kind| scalar(kind));
-                self.property("property", name, kind, value, depth + 1)?
-            });
-        }
-        Ok(element)
-    }
-
-    fn typed(&mut self, tag: &str, described: &'a RawValue, depth: usize) -> Result<Element, Fault> {
-        let members = self.split(described.get())?;
-        let [name, kind] = ["name", "type"].map(|key| find(&members, key).and_then(scalar));
-        let value = find(&members, "value");
-        let value =
-            value.ok_or_else(|| Fault::new(self.at(described.get()), format!("a {tag} has no value")))?;
-        self.property(tag, name.unwrap_or_default(), kind, value, depth)
-    }
-
-    fn property(
-        &mut self,
-        tag: &str,
-        name: String,
-        kind: Option<String>,
-        value: &'a RawValue,
-        depth: usize,
-    ) -> Result<Element, Fault> {
-        let mut element = self.allowance.element(tag, self.at(value.get()), depth)?;
-        let evident = match value.get().as_bytes() {
-            [b'{', ..] => {
-                element.children.push(self.properties(value, None, depth + 1)?);
-                "class"
-            }
-            [b'[', ..] => {
-                for (_, item) in self.split(value.get())? {
-                    element.children.push(self.typed("item", item, depth + 1)?);
-                }
-                "list"
-            }
-            [b'"' | b'n', ..] => "string",
-            [b't' | b'f', ..] => "bool",
-            _ if value.get().parse::<i64>().is_ok() => "int",
-            _ => "float",
-        };
-        let (kind, value) = (kind.unwrap_or_else(|| evident.to_owned()), scalar(value).unwrap_or_default());
-        for (key, text) in [("name", name), ("type", kind), ("value", value)] {
-            self.allowance.set(&mut element, key, text)?;
-        }
-        Ok(element)
-    }
 }
 
 /// An array of numbers is CSV between brackets.
 fn cells(data: &RawValue) -> String {
     let csv = data.get().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     csv.map(str::to_owned).or_else(|| scalar(data)).unwrap_or_default()
-}
-
-/// Takes one level apart, into at most this many members.
-struct Split(usize);
-
-impl Split {
-    fn collect<'a, E: de::Error>(
-        self,
-        next: impl FnMut() -> Option<Result<(String, &'a RawValue), E>>,
-    ) -> Result<Members<'a>, E> {
-        let members: Members = std::iter::from_fn(next).take(self.0 + 1).collect::<Result<_, _>>()?;
-        if members.len() > self.0 { Err(E::custom("it has too many values")) } else { Ok(members) }
-    }
-}
-
-impl<'a> Visitor<'a> for Split {
-    type Value = Members<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object or an array")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Members<'a>, A::Error> {
-        self.collect(|| map.next_entry().transpose())
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Members<'a>, A::Error> {
-        self.collect(|| Some(items.next_element().transpose()?.map(|item| (String::new(), item))))
-    }
 }

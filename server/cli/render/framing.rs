@@ -1,0 +1,113 @@
+//! Which part of a map a picture shows, and the parts that it is drawn in.
+
+use anyhow::ensure;
+use glam::{DVec2, UVec2};
+use multiplane_proto::limits::VIEW_SIDE;
+use multiplane_proto::{MapInfo, Rect};
+
+use crate::options;
+
+/// A row of the picture is at most 4 MB.
+const SIDE: f64 = (1 << 20) as f64;
+/// Some minutes of work. More is a slip, or a stray cell far out in an infinite map.
+const PIXELS: f64 = (1_u64 << 34) as f64;
+/// Larger strips leave the caches, and smaller ones give the threads too little to share.
+const STRIP_PIXELS: u32 = 1 << 21;
+/// The map's pixels in a strip, which keeps its cells under the limit for a frame however far out the zoom.
+const STRIP_AREA: f64 = (1 << 26) as f64;
+
+#[derive(clap::Args)]
+pub struct Choice {
+    /// The size of the picture. Given alone, it fits the whole map in [default: the map's, times the zoom]
+    #[arg(long, value_name = "WxH", value_parser = options::size)]
+    size: Option<[u32; 2]>,
+    /// What is in the middle, in pixels of the whole map's picture. Parallax follows it
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    center: Option<DVec2>,
+    /// Pixels of the picture to a pixel of the map [default: 1]
+    #[arg(long, value_name = "Z", value_parser = zoom, allow_negative_numbers = true)]
+    zoom: Option<f64>,
+}
+
+fn point(text: &str) -> Result<DVec2, String> {
+    let number = |text: &str| text.trim().parse().ok().filter(|value: &f64| value.abs() <= 1e12);
+    let point = text.split_once(',').and_then(|(x, y)| Some(DVec2::new(number(x)?, number(y)?)));
+    point.ok_or_else(|| "write two numbers, as in 320,240".into())
+}
+
+fn zoom(text: &str) -> Result<f64, String> {
+    let zoom = text.trim().parse().ok().filter(|zoom| (1e-6..=1e6).contains(zoom));
+    zoom.ok_or_else(|| "write a number from 0.000001 to 1000000, such as 0.5".into())
+}
+
+/// The least and the greatest corner.
+fn corners(Rect { x, y, width, height }: Rect) -> [DVec2; 2] {
+    [DVec2::new(x, y), DVec2::new(x + width, y + height)]
+}
+
+/// What Tiled exports, and then that together with any cells that it misses.
+fn extents(map: &MapInfo) -> [[DVec2; 2]; 2] {
+    let [min, max] = corners(map.bounds.unwrap_or_default());
+    let [low, high] = map.filled.map_or([min, max], corners);
+    // Tiled rounds an odd cell's half pixel away.
+    [[min, max], [min.min(low.ceil()), max.max(high.floor())]]
+}
+
+impl Choice {
+    pub fn has_camera(&self) -> bool {
+        self.center.is_some()
+    }
+
+    /// The options that show every cell, if the user asked for the whole map and will not get that.
+    pub fn to_show_all(&self, map: &MapInfo) -> Option<String> {
+        let [exported, all @ [min, max]] = extents(map);
+        let size = ((max - min) * self.zoom.unwrap_or(1.0)).ceil();
+        let missed = self.size.is_none() && self.center.is_none() && exported != all;
+        missed.then(|| format!("--size {}x{}", size.x, size.y))
+    }
+}
+
+pub struct Framing {
+    pub size: UVec2,
+    /// On the plane.
+    pub center: DVec2,
+    pub zoom: f64,
+}
+
+impl Framing {
+    pub fn new(choice: &Choice, map: &MapInfo) -> anyhow::Result<Framing> {
+        let [[corner, end], [min, max]] = extents(map);
+        let chosen = choice.size.map(|size| UVec2::from(size).as_dvec2());
+        ensure!(chosen.is_some() || (end - corner).min_element() > 0.0, "the map has no width or no height");
+        let fit = chosen.filter(|_| choice.center.is_none()).map(|size| size / (max - min).max(DVec2::ONE));
+        let zoom = choice.zoom.or(fit.map(DVec2::min_element)).unwrap_or(1.0);
+        let size = chosen.unwrap_or(((end - corner) * zoom).floor().max(DVec2::ONE));
+        ensure!(
+            size.max_element() <= SIDE && size.element_product() <= PIXELS,
+            "a picture of {}x{} is over the limit of {SIDE} pixels a side and {PIXELS} in all: choose a smaller --size or --zoom",
+            size.x,
+            size.y,
+        );
+        let half = size / zoom / 2.0;
+        let center = match (choice.center, chosen) {
+            (Some(center), _) => corner + center,
+            // With the map's corner between pixels.
+            (None, Some(_)) => min + half - ((size - (max - min) * zoom) / 2.0).round() / zoom,
+            (None, None) => corner + half,
+        };
+        Ok(Framing { size: size.as_uvec2(), center, zoom })
+    }
+
+    /// Where a point of the picture is on the plane.
+    pub fn at(&self, point: DVec2) -> DVec2 {
+        self.center + (point - self.size.as_dvec2() / 2.0) / self.zoom
+    }
+
+    /// The size of the view that draws the picture. Those at its right and bottom edges stick out.
+    pub fn part(&self) -> UVec2 {
+        let pixels = STRIP_PIXELS.min((STRIP_AREA * self.zoom * self.zoom) as u32);
+        let rows = (pixels / self.size.x).clamp(1, VIEW_SIDE as u32);
+        let width = self.size.x.div_ceil(self.size.x.div_ceil(VIEW_SIDE as u32));
+        UVec2::new(width, (1 << rows.ilog2()).min(self.size.y))
+    }
+}

@@ -1,0 +1,11 @@
+//! Maps made with Tiled, and `multiplane render`.
+
+mod command;
+mod data;
+mod equivalents;
+mod faults;
+mod files;
+mod folder;
+mod generated;
+mod rasterizer;
+mod samples;
