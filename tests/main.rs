@@ -18,6 +18,7 @@ mod properties;
 mod rejections;
 mod ring;
 mod sdk;
+mod sdk_maps;
 mod serve;
 mod sheets;
 mod shrinking;

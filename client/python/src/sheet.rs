@@ -64,7 +64,11 @@ impl Source<'_> {
         let (cut, mut trial) = (self.cut(py)?, None);
         let options = self.with_clips(cut.clone(), |name| {
             if self.path.is_none() || !self.frames.is_empty() {
-                return Ok(self.frames.iter().position(|frame| frame.0 == name).map(|at| at as u32));
+                return Ok(self
+                    .frames
+                    .iter()
+                    .position(|frame| frame.0 == name && !name.is_empty())
+                    .map(|at| at as u32));
             }
             // Only the daemon knows the names in a document, so it is sent once without the clips.
             if trial.is_none() {

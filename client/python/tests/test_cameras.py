@@ -23,6 +23,13 @@ def test_a_camera_follows_a_sprite_by_its_id(scene, view, batch):
     assert centers(scene, view) == [[102, 56]]
 
 
+def test_freeing_a_batch_drops_a_queued_order_to_follow_it(scene, view, batch):
+    view.camera(center=(1, 2))
+    view.follow(batch)
+    batch.free()
+    assert centers(scene, view) == [[1, 2]]
+
+
 def test_smoothing_halves_the_way_left_until_a_teleport(scene, view):
     view.camera(center=(0, 0))
     view.follow("center", smoothing=1)

@@ -42,7 +42,7 @@ def test_cells_are_set_patched_and_cleared(scene, view, sheet):
     tilemap.set(2, at=(0, 2))
     tilemap.patch([(1, 0), (2, 1)], [0, -1])
     tilemap.patch((2, 2), 1)
-    tilemap.patch([], 0)
+    tilemap.patch([], [], tint=[])
     assert_array_equal(view.render(), painted(*tiled([[1, 0, -1, -1], [-1, 1, -1, 2], [2, -1, 1, 0]])))
     tilemap.set(0, size=(4, 3))
     tilemap.clear()

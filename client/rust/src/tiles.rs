@@ -71,3 +71,15 @@ impl Tiles {
         self
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tiles_are_narrowed_only_if_all_fit() {
+        let column = |tiles: &[i32]| Tiles::new().tile(tiles).columns.tile;
+        assert_eq!(column(&[-1, 32_767]), Some(Values::Each(&[-1_i16, 32_767]).into()));
+        assert_eq!(column(&[-1, 32_768]), Some(Values::Each(&[-1, 32_768]).into()));
+    }
+}

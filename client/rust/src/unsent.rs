@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use multiplane_proto::column::Values;
 use multiplane_proto::columns::{Attribute, TileAttribute};
 use multiplane_proto::command::Kind;
+use multiplane_proto::steer::Following;
 use multiplane_proto::{Column, Columns, Command, SetRows, SetTiles};
 
 #[derive(Clone, Default)]
@@ -44,10 +45,11 @@ impl Unsent {
         self.last.clear();
     }
 
+    /// Takes out the changes to `objects`, and those that make a camera follow one of them.
     pub fn withdraw(&mut self, objects: RangeInclusive<u32>) -> Vec<Withdrawn> {
         let mut withdrawn = Vec::new();
         for (at, (object, change)) in std::mem::take(&mut self.changes).into_iter().enumerate() {
-            if objects.contains(&object) {
+            if objects.contains(&object) || followed(&change).is_some_and(|batch| objects.contains(&batch)) {
                 withdrawn.push(Withdrawn(at, object, change));
             } else {
                 self.changes.push((object, change));
@@ -70,6 +72,11 @@ impl Unsent {
     pub fn into_commands(self) -> Vec<Command> {
         self.changes.into_iter().map(|(_, change)| change.into()).collect()
     }
+}
+
+fn followed(change: &Kind) -> Option<u32> {
+    let Kind::Steer(steer) = change else { return None };
+    if let Some(Following::Follow(follow)) = steer.following { follow.batch } else { None }
 }
 
 /// Returns whether `earlier` now does the work of both.

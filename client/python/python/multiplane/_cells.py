@@ -22,7 +22,9 @@ class Columns:
             if value is not None
         }
         tint = self.arrays.get("tint")
-        if tint is not None and tint.shape[-1:] not in ((3,), (4,)):
+        if tint is not None and tint.shape == (0,):
+            self.arrays["tint"] = tint.reshape(0, 4)
+        elif tint is not None and tint.shape[-1:] not in ((3,), (4,)):
             raise self.wrong_shape("tint")
 
     def shapes(self) -> dict[str, Shape]:

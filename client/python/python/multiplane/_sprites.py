@@ -1,7 +1,7 @@
 """Batches of sprites."""
 
 from collections.abc import Sequence
-from types import EllipsisType
+from types import EllipsisType, NoneType
 from typing import TypeAlias
 
 import numpy as np
@@ -152,7 +152,10 @@ class Sprites(Handle):
         visible: bool | None = None,
         plane: bool | None = None,
     ) -> None:
-        """Changes the settings given, which are those of `Scene.sprites`."""
+        """Changes the settings given, which are those of `Scene.sprites`.
+
+        From now on, the names of clips are looked up in `sheet`, even if the change is then rejected.
+        """
         native = None if sheet is None else require("sheet", sheet, Sheet)._native
         self._native.configure(native, locals())
         self._sheet = sheet or self._sheet
@@ -162,13 +165,17 @@ class Sprites(Handle):
         self._native.free()
 
     def _numbered(self, clip: object) -> object:
-        if isinstance(clip, np.ndarray) and clip.dtype.kind in "OTU":
+        if isinstance(clip, np.ndarray) and clip.dtype.kind in "OTU" and not np.ma.is_masked(clip):
             clip = clip.tolist()
-        if isinstance(clip, list | tuple):
-            numbers = {
-                name: self._sheet.clip(name) for name in {each for each in clip if isinstance(each, str)}
-            }
-            return [numbers[each] if isinstance(each, str) else -1 if each is None else each for each in clip]
+        if not isinstance(clip, list | tuple):
+            return self._number(clip)
+        if set(map(type, clip)) <= {str, NoneType}:
+            # A crowd has few names, so each is looked up once.
+            numbers = {name: self._number(name) for name in set(clip)}
+            return np.fromiter(map(numbers.__getitem__, clip), np.int32, len(clip))
+        return list(map(self._number, clip))
+
+    def _number(self, clip: object) -> object:
         return self._sheet.clip(clip) if isinstance(clip, str) else -1 if clip is None else clip
 
     def __repr__(self) -> str:
