@@ -89,9 +89,10 @@ fn only_match(folder: &Path, name: &OsStr) -> Option<PathBuf> {
     matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path())
 }
 
-/// Whether it starts as a JSON object does.
-pub(crate) fn is_json(content: &[u8]) -> bool {
-    first_sign(content) == Some(b'{')
+/// Whether it is meant as JSON, so that a damaged file gets an error about JSON and not about images.
+pub(crate) fn is_json(path: &Path, content: &[u8]) -> bool {
+    let named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    first_sign(content) == Some(b'{') || named && image::guess_format(content).is_err()
 }
 
 fn first_sign(content: &[u8]) -> Option<u8> {
@@ -159,6 +160,14 @@ mod tests {
                 .unwrap();
         });
         assert_eq!(files.unwrap(), [("notes.txt".into(), 0), ("settings.json".into(), 0)]);
+    }
+
+    #[test]
+    fn json_is_known_by_its_start_or_else_by_its_name() {
+        assert!(is_json(Path::new("hero.txt"), "\u{feff} {".as_bytes()));
+        assert!(is_json(Path::new("hero.JSON"), b"// A comment"));
+        assert!(!is_json(Path::new("hero.json"), PNG));
+        assert!(!is_json(Path::new("hero.png"), b""));
     }
 
     #[test]

@@ -45,7 +45,7 @@ impl SheetOptions {
     /// names. The JSON gives the frames and the first clips.
     pub fn file(path: impl AsRef<Path>) -> Result<SheetOptions, Error> {
         let content = document::read(path.as_ref(), MESSAGE_BYTES)?;
-        if document::is_json(&content) {
+        if document::is_json(path.as_ref(), &content) {
             return document::gather(path.as_ref(), content).map(SheetOptions::document);
         }
         Ok(SheetOptions::encoded(content))
