@@ -29,7 +29,7 @@ const TILE: Vec2 = vec2(64.0, 32.0);
 /// With this, a ball is round.
 const Z_HEIGHT: f32 = TILE.x * 5.0 / 8.0;
 /// The top of the sky, on the plane.
-const TOP: f32 = -440.0;
+const TOP: f32 = -495.0;
 /// How far the camera can move down.
 const SLACK: f32 = 60.0;
 
@@ -87,7 +87,7 @@ impl Kit {
         let (mut kit, rng) = (Kit::default(), &mut Rng::with_seed(11));
         for color in [0xe85858, 0xf8d048, 0x5888d8, 0xf898c0] {
             kit.add(Piece::Grass, nature::grass(rng));
-            kit.add(Piece::Street, nature::paving(rng, 0.2, 0xd4c8b4));
+            kit.add(Piece::Street, nature::paving(rng, 0.2, 0xe0d2b8));
             kit.add(Piece::Pine, nature::pine(rng));
             kit.add(Piece::Flowers, nature::flowers(rng, color));
             kit.add(Piece::Stall, buildings::stall(color));

@@ -11,7 +11,7 @@ const PLOT: i32 = 4;
 /// How far the town reaches to each side, in half blocks.
 pub const REACH: i32 = 14;
 /// The heights of the terraces, from the back. No step may be taller than the side of a ground tile.
-const TERRACES: [f32; 4] = [2.1, 1.3, 1.3, 0.5];
+const TERRACES: [f32; 4] = [2.0, 1.2, 1.2, 0.5];
 const HILLS: f32 = 2.8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,8 +60,12 @@ pub fn terrace(block: IVec2) -> Option<f32> {
 pub fn street(at: IVec2) -> Option<f32> {
     let (block, within) = (at.div_euclid(IVec2::splat(BLOCK)), at.rem_euclid(IVec2::splat(BLOCK)));
     let (height, step) = (terrace(block)?, within.min_element());
-    let above = terrace(block - if within.x < within.y { IVec2::X } else { IVec2::Y }).unwrap_or(height);
-    let rise = (above - height) * (PLOT - step).max(0) as f32 / (PLOT + 1) as f32;
+    if step >= PLOT {
+        return Some(height);
+    }
+    // No street leads into the hills.
+    let above = terrace(block - if within.x < within.y { IVec2::X } else { IVec2::Y })?;
+    let rise = (above - height) * (PLOT - step) as f32 / (PLOT + 1) as f32;
     (within.max_element() >= PLOT).then_some(height + rise)
 }
 
@@ -77,10 +81,12 @@ pub fn cell(at: IVec2) -> Option<Cell> {
     let river = block.x.rem_euclid(4) == 2 && matches!(within.x, 1 | 2);
 
     if block.element_sum() < 1 {
-        let crest = 4.0 * noise(point / 5.0, 1e3) - 2.0;
+        let inland = at.element_sum() as f32 + 2.5 - 4.0 * noise(point / 5.0, 1e3);
         let (ground, rise, prop) = country(point, dice);
+        // On the crest, a shadow would fall on the sky.
+        let prop = prop.filter(|_| inland > 1.7);
         let cell = if river { water(HILLS - 0.2, None) } else { land(ground, HILLS + rise, prop) };
-        return (at.element_sum() as f32 > crest).then_some(cell);
+        return (inland > 0.0).then_some(cell);
     }
     let Some(height) = terrace(block) else {
         let pier = within.x == PLOT && within.y < PLOT && terrace(block - IVec2::Y).is_some();
@@ -119,12 +125,14 @@ fn country(point: Vec2, dice: f32) -> (Piece, f32, Option<Piece>) {
 /// A cell of a market, a park or a block of houses, as `purpose` decides.
 fn plot(purpose: f32, within: IVec2, dice: f32) -> (Piece, Option<Piece>) {
     use Piece::*;
-    let (back, front) = (within.min_element() == 0, within.max_element() == PLOT - 1);
+    let (back, front) = (within.min_element() == 0, within.max_element() >= PLOT - 1);
     match (purpose, dice) {
         (..0.25, _) if within == IVec2::ZERO => (Square, Some(Tower)),
         (..0.25, _) if back => (Square, Some(House)),
         (..0.25, _) if within == ivec2(2, 2) => (Square, Some(Fountain)),
-        (..0.25, _) => (Square, (front && within.element_sum() % 2 == 0).then_some(Stall)),
+        (..0.25, _) => {
+            (Square, (front && within.element_sum() % 2 == 0 && within.x != within.y).then_some(Stall))
+        }
         (..0.4, ..0.45) => (Grass, Some(Tree)),
         (..0.4, _) => (Grass, Some(Flowers)),
         (_, ..0.7) if front => (Grass, Some(House)),

@@ -17,10 +17,10 @@ pub fn hang(server: &Server, scene: &Scene) -> Result<(), Error> {
     let layers = [
         (sky(), vec2(VIEW.x, 600.0), 0.0, 1.0, 0.0),
         (clouds(rng, 7, 13.0), vec2(1700.0, 200.0), 30.0, 0.95, 4e-5),
-        (range(1.0, 0x8298cc, true), vec2(2400.0, 360.0), 70.0, 0.9, 0.0),
+        (range(1.0, 0x7088c4, true), vec2(2400.0, 380.0), 75.0, 0.9, 0.0),
         (clouds(rng, 4, 24.0), vec2(2200.0, 240.0), -20.0, 0.82, 9e-5),
-        (range(2.0, 0x6c9cb4, false), vec2(2000.0, 300.0), 200.0, 0.72, 0.0),
-        (range(3.0, 0x58987c, false), vec2(2300.0, 330.0), 260.0, 0.5, 0.0),
+        (range(2.0, 0x6c9cb4, false), vec2(2000.0, 300.0), 215.0, 0.72, 0.0),
+        (range(3.0, 0x5c9c78, false), vec2(2300.0, 360.0), 265.0, 0.5, 0.0),
     ];
     let pictures: Vec<_> = layers.iter().map(|layer| layer.0.clone()).collect();
     let sheet = &server.sheet(pack(&pictures, Filter::Linear)).wait()?;
@@ -36,7 +36,7 @@ pub fn hang(server: &Server, scene: &Scene) -> Result<(), Error> {
 fn sky() -> RgbaImage {
     shade(480, 150, |at| {
         let blue =
-            rgb(0x4c9ce4).lerp(rgb(0xb0d8f0), ease(-0.15, 0.3, at.y)).lerp(rgb(HAZE), ease(0.12, 0.5, at.y));
+            rgb(0x4c9ce4).lerp(rgb(0xb0d8f0), ease(-0.15, 0.35, at.y)).lerp(rgb(HAZE), ease(0.2, 0.55, at.y));
         let glow = ease(0.5, -0.1, ((at - vec2(0.05, 0.2)) * vec2(1.0, 0.45)).length());
         (blue.lerp(rgb(0xfff4d8), 0.7 * glow), 1.0)
     })
@@ -88,10 +88,12 @@ fn range(seed: f32, color: u32, alpine: bool) -> RgbaImage {
     shade(1600, 240, |at| {
         let depth = at.y - skyline(at.x);
         // A slope is lit if the skyline rises above it. Spurs wander as they go down.
-        let spur = at.x + depth * 0.09 * (wave(at.x, at.y * 9.0, 60.0) - 0.5);
-        let lit = if alpine { ease(0.001, -0.001, skyline(spur + 0.002) - skyline(spur)) } else { 0.0 };
-        let snow = f32::from(alpine) * ease(0.22, 0.2, at.y + 0.09 * (wave(at.x, at.y * 12.0, 150.0) - 0.5));
-        let color = rgb(color).lerp(rgb(0xd0dcf8), snow) + Vec3A::new(0.17, 0.12, 0.03) * lit;
-        (color.lerp(rgb(0xd8e4dc), 0.85 * ease(0.05, 0.8, at.y)), depth * 240.0)
+        let spur = at.x + depth * 0.05 * (wave(at.x, at.y * 14.0, 60.0) - 0.5);
+        let span = 0.001 + 0.03 * depth.max(0.0);
+        let lit = if alpine { ease(0.003, -0.003, skyline(spur + span) - skyline(spur - span)) } else { 0.0 };
+        let snow =
+            f32::from(alpine) * ease(0.26, 0.245, at.y + 0.09 * (wave(at.x, at.y * 12.0, 150.0) - 0.5));
+        let color = rgb(color).lerp(rgb(0xd0dcf8), snow) + Vec3A::new(0.2, 0.14, 0.04) * lit;
+        (color.lerp(rgb(0xd8e4dc), 0.8 * ease(0.15, 0.95, at.y)), depth * 240.0)
     })
 }
