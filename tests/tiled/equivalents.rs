@@ -101,7 +101,7 @@ fn blend_modes_and_an_objects_opacity_follow_their_formulas() {
     }
     assert_eq!(
         color(r#"<objectgroup opacity="0.5"><object gid="1" y="8" opacity="0.4"/></objectgroup>"#),
-        [180, 90, 91, 255]
+        [181, 90, 90, 255]
     );
 }
 

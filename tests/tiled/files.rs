@@ -41,6 +41,7 @@ fn what_other_tools_write_is_read() {
     for data in [
         format!("<data><!-- cells -->{tiles}</data>"),
         format!("<data encoding='csv'><![CDATA[{}, ]]></data>", csv.replace(',', " ,\t")),
+        format!("<data encoding='csv'>{}</data>", csv.replace(',', ".0,")),
         format!("<data encoding='base64' compression=''>{}\n{}</data>", &base64[..30], &base64[30..]),
     ] {
         let text = format!(

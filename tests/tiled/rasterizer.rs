@@ -8,7 +8,7 @@ use super::generated::{ALIGNMENTS, generate};
 use crate::support::studio::Studio;
 
 /// Tiled rounds to 8 bits after each tile, tint and opacity, and we only once.
-pub const ROUNDING: u32 = 5;
+pub const ROUNDING: u32 = 4;
 const MAPS: u64 = 18;
 
 fn random_maps_match(orientation: &str, first_seed: u64) {

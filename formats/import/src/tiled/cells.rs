@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 use multiplane_proto::column::Values;
-use multiplane_proto::limits::SESSION_CELLS;
+use multiplane_proto::limits::{FRAME_ROWS, SESSION_CELLS};
 use multiplane_proto::{Column, Error, Orientation, SetTiles, TileColumns};
 
 use super::element::Node;
@@ -50,6 +50,8 @@ pub struct CellReader<'a> {
     pub frames: usize,
     /// In all layers so far.
     pub declared: u64,
+    /// Those of them that are in bands with tiles.
+    pub sent: u64,
 }
 
 impl CellReader<'_> {
@@ -85,6 +87,8 @@ impl CellReader<'_> {
                 let mut gids = vec![0; (width * band.height) as usize];
                 stream.read(&mut gids)?;
                 if self.measure(&gids, &band, position, &mut cells) {
+                    self.sent += gids.len() as u64;
+                    node.check_limit("cells in the filled parts of the map's layers", self.sent, FRAME_ROWS)?;
                     band.columns = Some(self.columns(node, &gids, &band, &mut known, &mut cells)?);
                     cells.bands.push(band);
                 }

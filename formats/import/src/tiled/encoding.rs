@@ -76,7 +76,7 @@ impl<'a> Gids<'a> {
         }
     }
 
-    /// Fails if there is more, or if a checksum is wrong.
+    /// Fails if there is more.
     pub fn finish(self) -> Result<(), Error> {
         let more = match self.stream {
             Stream::Csv(rest) => !rest.trim_ascii().is_empty(),
@@ -100,7 +100,8 @@ fn split_gid(csv: &[u8]) -> Option<(u32, &[u8])> {
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
         (gid, rest) = (gid.checked_mul(10)?.checked_add(u32::from(digit - b'0'))?, after);
     }
-    match rest.trim_ascii_start() {
+    // Scripts that keep cells as floats write them so.
+    match rest.strip_prefix(b".0").unwrap_or(rest).trim_ascii_start() {
         _ if rest.len() == start.len() => None,
         [b',', after @ ..] | after @ [] => Some((gid, after)),
         _ => None,

@@ -54,7 +54,13 @@ pub fn read_map(load: LoadMap) -> Result<(Vec<Kind>, MapInfo), Error> {
     let mut layers = Layers {
         grid: &grid,
         images,
-        cells: CellReader { grid: &grid, palette: &palette, frames: sheet.frames.len(), declared: 0 },
+        cells: CellReader {
+            grid: &grid,
+            palette: &palette,
+            frames: sheet.frames.len(),
+            declared: 0,
+            sent: 0,
+        },
         objects: ObjectReader { sources: &sources, palette: &palette, templates: HashMap::new() },
         output: Output::new(&load, map, sheet)?,
         number: load.layer.unwrap_or(-1),

@@ -66,7 +66,8 @@ impl Report {
         self.charge(node, text.len() / 2)?;
         let value = match node.get("type").unwrap_or("string") {
             "class" | "list" => {
-                let members = node.child("properties").unwrap_or(node).children();
+                let class = node.children().next().filter(|first| first.name() == "properties");
+                let members = class.unwrap_or(node).children();
                 return members.enumerate().try_for_each(|(at, member)| {
                     let name = format!(
                         "{name}.{}",

@@ -66,7 +66,9 @@ impl Style {
 
     /// As 0xRRGGBBAA, for something in the layer that has an opacity of its own.
     pub fn tint(&self, opacity: f64) -> u32 {
-        let tint = self.tint * DVec4::ONE.with_w(self.opacity * opacity);
+        // Tiled rounds an opacity down twice, which shows where faint layers pile up.
+        let level = ((self.opacity * opacity * 256.0).floor() * 255.0 / 256.0).floor();
+        let tint = self.tint * DVec4::ONE.with_w(level / 255.0);
         u32::from_be_bytes(tint.to_array().map(|level| (level * 255.0).round() as u8))
     }
 }
