@@ -124,7 +124,7 @@ impl<'a> Layers<'a> {
         for node in group.all("object") {
             let object = self.objects.read(node)?;
             if object.shape() == MapShape::Text && style.visible && !object.hidden {
-                return Err(node.bad("text objects cannot be drawn: hide it or its layer"));
+                return Err(node.bad("text objects cannot be drawn, so hide this one or its layer"));
             }
             if self.output.report.data {
                 let described = object.describe(node, place, origin, self.grid, &mut self.output.report)?;
