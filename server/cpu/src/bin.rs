@@ -9,8 +9,10 @@ use multiplane_scene::draw::{Entry, Paint, Quad};
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
 use crate::fetch::prefetch;
+use crate::floor::Floor;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
 use crate::output::Bin;
+use crate::strips;
 
 /// The most patches that one quad makes.
 const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
@@ -22,10 +24,13 @@ const QUADS: usize = 16_384;
 const PREFETCHED: usize = 1024;
 /// How many quads ahead of the survey their shapes are prefetched.
 const AHEAD: usize = 8;
+/// With more quads than this on a floor, all of it is lifted without looking at where they are.
+const FEW: usize = 48;
 
 /// What one thread draws with.
 pub(crate) struct Painter {
     canvas: Canvas,
+    floor: Box<Floor>,
     patches: Vec<Patch>,
     /// The number of patches of each quad surveyed that has a shape, front to back.
     counts: Vec<u16>,
@@ -34,7 +39,7 @@ pub(crate) struct Painter {
 impl Default for Painter {
     fn default() -> Painter {
         let patches = vec![Patch::default(); PATCHES + 2 * QUAD_PATCHES];
-        Painter { canvas: Canvas::default(), patches, counts: Vec::with_capacity(QUADS) }
+        Painter { canvas: Canvas::default(), floor: Floor::new(), patches, counts: Vec::with_capacity(QUADS) }
     }
 }
 
@@ -48,13 +53,21 @@ impl Painter {
         for &entry in entries.iter().rev().take(PREFETCHED) {
             prefetch(simd, list.quad(entry));
         }
-        self.canvas.clear(simd, bin);
+        self.canvas.ids.clear(bin);
+        let has_floor =
+            Floor::suits(bin.pass) && entries.first().is_some_and(|&entry| list.quad(entry).is_solid());
+        let entries = if has_floor {
+            self.lay_floor(&walk, bin, entries)
+        } else {
+            self.canvas.clear(simd, bin);
+            entries
+        };
 
         let (mut surveyed, mut used, mut back) = (entries.len(), 0, 0);
         while shortcuts && surveyed > 0 && used < PATCHES && self.counts.len() < QUADS {
             surveyed -= 1;
             prefetch(simd, list.quad(entries[surveyed.saturating_sub(PREFETCHED)]));
-            if walk.has_shape(entries[surveyed]) {
+            if walk.is_surveyed(entries[surveyed]) {
                 walk.prefetch_shape(entries[surveyed.saturating_sub(AHEAD)]);
                 let count = walk.survey(entries[surveyed], &mut hidden, true, &mut self.patches[used..]);
                 self.counts.push(count as u16);
@@ -77,10 +90,26 @@ impl Painter {
             bin.prefetch(simd, entries.len() - 1 - at);
             if !walk.has_shape(entry) {
                 let (quad, next) = (list.quad(entry), list.quad(later(1)));
-                let texels = |quad: &Quad| &list.textures[usize::from(quad.texture)].texels;
                 let (overlap, next) =
-                    (Overlap::new(quad, bin.bounds()), &texels(next)[next.texel as usize..]);
-                copy::draw(simd, &mut self.canvas, quad, texels(quad), overlap, next);
+                    (Overlap::new(quad, bin.bounds()), &walk.texels(next)[next.texel as usize..]);
+                copy::draw(simd, &mut self.canvas, quad, walk.texels(quad), overlap, next);
+                continue;
+            }
+            if !walk.is_surveyed(entry) {
+                let (quad, shape, canvas) = (list.quad(entry), list.shape(entry), &mut self.canvas);
+                simd.vectorize(
+                    #[inline(always)]
+                    || {
+                        strips::draw(
+                            simd,
+                            canvas,
+                            quad,
+                            shape,
+                            walk.texels(quad),
+                            Overlap::new(quad, walk.bounds),
+                        )
+                    },
+                );
                 continue;
             }
             let patches = if at < surveyed {
@@ -94,7 +123,34 @@ impl Painter {
                 walk.draw(entry, &mut self.canvas, &self.patches[patches]);
             }
         }
-        self.canvas.resolve(simd, bin);
+        self.canvas.resolve(simd, bin, has_floor.then_some(&mut self.floor));
+    }
+
+    /// Lays the solid quads that `entries` begins with, readies the canvas for the rest, and returns those.
+    #[inline(always)]
+    fn lay_floor<'a, S: Simd>(&mut self, walk: &Walk<S>, bin: &Bin, mut entries: &'a [Entry]) -> &'a [Entry] {
+        let [left, top, right, bottom] = walk.bounds;
+        self.floor.clear(walk.simd, bin.pass, walk.bounds);
+        while let Some(quad) =
+            entries.first().map(|&entry| walk.list.quad(entry)).filter(|quad| quad.is_solid())
+        {
+            let overlap = Overlap::new(quad, walk.bounds);
+            bin.prefetch(walk.simd, entries.len() - 1);
+            self.floor.lay(quad, walk.texels(quad), overlap);
+            if self.canvas.ids.wanted {
+                self.canvas.ids.mark_all(overlap.bounds, quad.id);
+            }
+            entries = &entries[1..];
+        }
+        if entries.len() > FEW {
+            self.floor.touch([0, 0, right - left, bottom - top]);
+        } else {
+            entries
+                .iter()
+                .for_each(|&entry| self.floor.touch(Overlap::new(walk.list.quad(entry), walk.bounds).bounds));
+        }
+        self.floor.lift(walk.simd, &mut self.canvas);
+        entries
     }
 }
 
@@ -109,6 +165,16 @@ impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     fn has_shape(&self, entry: Entry) -> bool {
         matches!(self.list.quad(entry).paint(), Paint::Nearest | Paint::Linear)
+    }
+
+    #[inline(always)]
+    fn is_surveyed(&self, entry: Entry) -> bool {
+        self.has_shape(entry) && !(self.shortcuts && strips::suit(self.list.shape(entry)))
+    }
+
+    #[inline(always)]
+    fn texels(&self, quad: &Quad) -> &[u32] {
+        &self.list.textures[usize::from(quad.texture)].texels
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use fearless_simd::{mask32x16, u32x4, u32x16};
 use multiplane_scene::draw::{BIN, WHITE};
 
 use crate::color::Color;
+use crate::floor::Floor;
 use crate::output::Bin;
 
 /// Pixels in a vector.
@@ -40,6 +41,19 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
+    /// Readies them for a bin.
+    #[inline(always)]
+    pub fn clear(&mut self, bin: &Bin) {
+        self.wanted = bin.pass.ids.is_some();
+        if self.wanted {
+            self.rows[..bin.bounds()[3] - bin.bounds()[1]].as_flattened_mut().fill(0);
+        }
+    }
+
+    pub fn mark_all(&mut self, [left, top, right, bottom]: [usize; 4], id: u32) {
+        self.rows[top..bottom].iter_mut().for_each(|row| row[left..right].fill(id));
+    }
+
     #[inline(always)]
     pub fn mark_row<S: Simd>(&mut self, x: usize, y: usize, pixels: mask32x16<S>, id: u32) {
         let (simd, ids) = (pixels.token(), &mut self.rows[y][x..x + LANES]);
@@ -127,10 +141,6 @@ impl Canvas {
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, bin: &Bin) {
         let [left, top, right, bottom] = bin.bounds();
-        self.ids.wanted = bin.pass.ids.is_some();
-        if self.ids.wanted {
-            self.ids.rows[..bottom - top].as_flattened_mut().fill(0);
-        }
         let color = Color::splat(simd, bin.pass.background);
         for row in &mut self.rows[..bottom - top] {
             for x in (0..right - left).step_by(LANES) {
@@ -139,21 +149,29 @@ impl Canvas {
         }
     }
 
-    /// Writes the finished pixels to the bin's part of the output.
+    /// Writes the finished pixels to the bin's part of the output. With a floor, they are its own wherever
+    /// it was not lifted.
     #[inline(always)]
-    pub fn resolve<S: Simd>(&self, simd: S, bin: &mut Bin) {
+    pub fn resolve<S: Simd>(&self, simd: S, bin: &mut Bin, mut floor: Option<&mut Floor>) {
         let [left, top, right, bottom] = bin.bounds();
         // Every blend leaves an opaque pixel opaque.
         let opaque = bin.pass.background[3] == WHITE;
-        let mut pixels = [[0; LANES]; BIN / LANES];
+        let mut own = [0; BIN];
         let pass = bin.pass;
         for (y, row) in self.rows[..bottom - top].iter().enumerate() {
-            for (at, pixels) in pixels[..(right - left).div_ceil(LANES)].iter_mut().enumerate() {
-                let color = row.load(simd, at * LANES);
-                if opaque { color.opaque_pixels() } else { color.pixels() }.store_array(pixels);
+            let (pixels, mut lifted) = match &mut floor {
+                Some(floor) => floor.row(y),
+                None => (&mut own, u8::MAX >> (BIN / LANES - (right - left).div_ceil(LANES))),
+            };
+            while lifted != 0 {
+                let x = lifted.trailing_zeros() as usize * LANES;
+                let color = row.load(simd, x);
+                if opaque { color.opaque_pixels() } else { color.pixels() }
+                    .store_slice(&mut pixels[x..x + LANES]);
+                lifted &= lifted - 1;
             }
             for plane in 0..pass.planes() {
-                pass.pack(plane, pixels.as_flattened(), bin.row(plane, y));
+                pass.pack_with(simd, plane, pixels, bin.row(plane, y));
             }
             if let Some(out) = bin.id_row(y) {
                 out.copy_from_slice(bytemuck::cast_slice(&self.ids.rows[y][..right - left]));

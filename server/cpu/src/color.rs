@@ -46,6 +46,16 @@ impl<S: Simd> Color<S> {
         }
     }
 
+    /// Zero in the other pixels. As a tint, that leaves them as they are.
+    #[inline(always)]
+    pub fn only(self, pixels: mask32x16<S>) -> Self {
+        let zero = u32x16::splat(pixels.token(), 0);
+        Color {
+            red_blue: pixels.select(self.red_blue.bitcast(), zero).bitcast(),
+            green_alpha: pixels.select(self.green_alpha.bitcast(), zero).bitcast(),
+        }
+    }
+
     /// Draws this colour on `below`. Zero changes nothing, whatever the blend.
     #[inline(always)]
     pub fn onto(self, below: Self, blend: Blend) -> Self {

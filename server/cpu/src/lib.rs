@@ -7,9 +7,11 @@ mod canvas;
 mod color;
 mod copy;
 mod fetch;
+mod floor;
 mod level;
 mod mapped;
 mod output;
+mod strips;
 
 use std::time::Instant;
 

@@ -115,6 +115,24 @@ impl<S: Simd> Plane<S> {
     }
 }
 
+/// From u or v to a place among the texels. Without `REPEATS`, it may not repeat.
+#[inline(always)]
+pub(crate) fn along<S: Simd, const REPEATS: bool>(shape: &Shape, axis: usize, value: i32x16<S>) -> u32x16<S> {
+    let (last, shift) = (shape.last[axis], shape.shift());
+    if !(REPEATS && shape.repeats()[axis]) {
+        return value.max(0).min(i32::from(last) << shift).bitcast();
+    }
+    let (fraction, texels): (u32x16<S>, _) = (value.bitcast(), u32::from(last) + 1);
+    (fraction >> (32 - shift)) * texels + (((fraction & (u32::MAX >> shift)) * texels) >> (32 - shift))
+}
+
+/// The column or row after one, which for the last of a texture that repeats is the first.
+#[inline(always)]
+pub(crate) fn after<S: Simd>(shape: &Shape, axis: usize, at: u32x16<S>) -> u32x16<S> {
+    let last = if shape.repeats()[axis] { shape.last[axis].into() } else { u32::MAX };
+    at.simd_eq(last).select(u32x16::splat(at.simd, 0), at + 1)
+}
+
 /// A quad as it lies in one bin.
 pub(crate) struct Mapped<'a, S: Simd> {
     simd: S,
@@ -147,27 +165,9 @@ impl<'a, S: Simd> Mapped<'a, S> {
         Mapped { simd, quad, shape, texture, overlap, u, v, most, shortcuts }
     }
 
-    /// From u and v to places among the texels. Without `REPEATS`, neither may repeat.
     #[inline(always)]
     fn locate<const REPEATS: bool>(&self, u: i32x16<S>, v: i32x16<S>) -> (u32x16<S>, u32x16<S>) {
-        (self.along::<REPEATS>(0, u), self.along::<REPEATS>(1, v))
-    }
-
-    #[inline(always)]
-    fn along<const REPEATS: bool>(&self, axis: usize, value: i32x16<S>) -> u32x16<S> {
-        if !(REPEATS && self.shape.repeats()[axis]) {
-            return value.max(0).min(self.most[axis]).bitcast();
-        }
-        let (fraction, shift): (u32x16<S>, _) = (value.bitcast(), self.shape.shift());
-        let texels = u32::from(self.shape.last[axis]) + 1;
-        (fraction >> (32 - shift)) * texels + (((fraction & (u32::MAX >> shift)) * texels) >> (32 - shift))
-    }
-
-    /// The column or row after one, which for the last of a texture that repeats is the first.
-    #[inline(always)]
-    fn after(&self, axis: usize, at: u32x16<S>) -> u32x16<S> {
-        let last = if self.shape.repeats()[axis] { self.shape.last[axis].into() } else { u32::MAX };
-        at.simd_eq(last).select(u32x16::splat(self.simd, 0), at + 1)
+        (along::<S, REPEATS>(self.shape, 0, u), along::<S, REPEATS>(self.shape, 1, v))
     }
 
     /// Lists the pixels that the quad covers and `hidden` does not, and returns how many patches
@@ -261,8 +261,11 @@ impl<'a, S: Simd> Mapped<'a, S> {
                     [window.pick(at), window.pick(at + 1), window.pick(at + 8), window.pick(at + 9)]
                 }
                 None if LINEAR && REPEATS => {
-                    let (right, upper, lower) =
-                        (self.after(0, x), y * u32::from(stride), self.after(1, y) * u32::from(stride));
+                    let (right, upper, lower) = (
+                        after(self.shape, 0, x),
+                        y * u32::from(stride),
+                        after(self.shape, 1, y) * u32::from(stride),
+                    );
                     [
                         gather(texels, upper + x),
                         gather(texels, upper + right),
@@ -285,17 +288,12 @@ impl<'a, S: Simd> Mapped<'a, S> {
                 let lower = Color::from_texels(taps[2]).mix(Color::from_texels(taps[3]), across);
                 color = color.mix(Color::from_texels(taps[1]), across).mix(lower, down);
             }
-            // A tint of zero leaves the pixels outside of the patch as they are.
-            let (inside, zero) = (mask32x16::from_bitmask(simd, patch.pixels.into()), u32x16::splat(simd, 0));
-            let tint = Color {
-                red_blue: inside.select(tint.red_blue.bitcast(), zero).bitcast(),
-                green_alpha: inside.select(tint.green_alpha.bitcast(), zero).bitcast(),
-            };
+            let inside = mask32x16::from_bitmask(simd, patch.pixels.into());
             if canvas.ids.wanted {
                 canvas.ids.mark_block(column, row, inside & color.is_solid(), self.quad.id);
             }
             let mut block = canvas.block(column, row);
-            block.store(color.tinted(tint).onto(block.load(simd), blend));
+            block.store(color.tinted(tint.only(inside)).onto(block.load(simd), blend));
         }
     }
 }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
+
 use super::{Format, Pass};
 
 impl Pass {
@@ -25,10 +28,14 @@ impl Pass {
         Some(start..start + columns.len() * 4)
     }
 
-    /// Fills a row of a plane from the start of `pixels`. It is inlined so that it takes on the
-    /// caller's SIMD level.
-    #[inline(always)]
+    /// Fills a row of a plane from the start of `pixels`.
     pub fn pack(&self, plane: usize, pixels: &[u32], out: &mut [u8]) {
+        dispatch!(Level::new(), simd => self.pack_with(simd, plane, pixels, out));
+    }
+
+    /// As `pack`, at the caller's SIMD level.
+    #[inline(always)]
+    pub fn pack_with<S: Simd>(&self, simd: S, plane: usize, pixels: &[u32], out: &mut [u8]) {
         let bytes: &[u8] = bytemuck::cast_slice(pixels);
         match (self.format, self.channels_first) {
             (Format::Gray, _) => {
@@ -42,17 +49,21 @@ impl Pass {
             }
             (Format::Unspecified | Format::Rgba, _) => out.copy_from_slice(&bytes[..out.len()]),
             (Format::Rgb, _) => {
-                // Four pixels make three words, which is far quicker than moving bytes.
-                let (fours, rest) = out.as_chunks_mut::<12>();
-                for (out, &[a, b, c, d]) in fours.iter_mut().zip(pixels.as_chunks::<4>().0) {
-                    *out = bytemuck::cast([
-                        a & 0xff_ffff | b << 24,
-                        b >> 8 & 0xffff | c << 16,
-                        c >> 16 & 0xff | d << 8,
-                    ]);
+                // Four pixels at a time. Each store has four bytes too many, which the next overwrites.
+                let order = u8x16::load_array(simd, [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]);
+                let packed =
+                    |four: &[u8; 16]| u8x16::load_array_ref(simd, four).swizzle_dyn_within_blocks(order);
+                let (mut out, mut fours) = (out, bytes.as_chunks().0.iter());
+                while out.len() >= 16
+                    && let Some(four) = fours.next()
+                {
+                    packed(four).store_slice(&mut out[..16]);
+                    out = &mut out[12..];
                 }
-                for (out, pixel) in rest.chunks_exact_mut(3).zip(bytes[16 * fours.len()..].chunks_exact(4)) {
-                    out.copy_from_slice(&pixel[..3]);
+                let done = bytes.len() / 16 - fours.len();
+                for (out, pixel) in out.as_chunks_mut().0.iter_mut().zip(&bytes.as_chunks().0[4 * done..]) {
+                    let &[r, g, b, _] = pixel;
+                    *out = [r, g, b];
                 }
             }
         }

@@ -41,6 +41,7 @@ pub struct Quad {
     pub texture: u16,
     /// An index into the run's shapes.
     pub shape: u16,
+    /// A [`Blend`], or [`Quad::SOLID`].
     pub(crate) blend: u8,
     pub(crate) paint: u8,
 }
@@ -75,14 +76,24 @@ pub struct Shape {
 const _: () = assert!(size_of::<Quad>() == 32 && size_of::<Shape>() == 96);
 
 impl Quad {
+    /// The normal blend, in a quad that is solid.
+    pub(crate) const SOLID: u8 = 4;
+
     #[inline]
     pub fn blend(&self) -> Blend {
         match self.blend {
-            0 => Blend::Normal,
             1 => Blend::Additive,
             2 => Blend::Multiply,
-            _ => Blend::Screen,
+            3 => Blend::Screen,
+            _ => Blend::Normal,
         }
+    }
+
+    /// Whether it is a copy whose texels simply replace what is under them. A compositor may use this to
+    /// skip work; it never changes a pixel.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.blend == Quad::SOLID
     }
 
     #[inline]

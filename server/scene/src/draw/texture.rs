@@ -24,6 +24,8 @@ pub struct Region {
     pub texel: u32,
     pub size: [u32; 2],
     pub outline: u32,
+    /// Whether all of its texels are.
+    pub opaque: bool,
 }
 
 impl Texture {
@@ -41,7 +43,8 @@ impl Texture {
         self.texels.resize(first + (size[0] * size[1]) as usize, 0);
         fill(&mut self.texels[first..]);
         self.outlines.push(outline(&self.texels[first..], size, linear));
-        Region { texel: first as u32, size, outline: self.outlines.len() as u32 - 1 }
+        let opaque = self.texels[first..].iter().all(|texel| texel >> 24 == 255);
+        Region { texel: first as u32, size, outline: self.outlines.len() as u32 - 1, opaque }
     }
 
     pub(crate) fn of(&self, region: Region) -> &[u32] {

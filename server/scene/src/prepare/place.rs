@@ -11,7 +11,7 @@ use super::members::{Style, premultiplied};
 use super::shape::{self, Window};
 use super::turned::Sprite;
 use super::upright::{Axis, BLOCK, FLIPPED, HUGE, Mapping, STRETCHED, UNSEEN};
-use crate::draw::{Paint, Quad, Run};
+use crate::draw::{Blend, Paint, Quad, Run};
 use crate::state::{Sheet, SheetFrame};
 
 /// Sprites or tiles, a block at a time. `at` is a place in the present block.
@@ -160,7 +160,14 @@ impl Placer<'_> {
                     let texel = texel + (y.first_texel[at] * width + x.first_texel[at]) as u32;
                     let stride = if y.class[at] & FLIPPED == 0 { width } else { -width };
                     let paint = if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy };
-                    run.quads.push(Quad { bounds, ..self.quad(tint, source.id(at), texel, stride, paint) });
+                    let quad = self.quad(tint, source.id(at), texel, stride, paint);
+                    let solid =
+                        frame.region.opaque & (tint == [u16::MAX; 4]) & (self.style.blend == Blend::Normal);
+                    run.quads.push(Quad {
+                        bounds,
+                        blend: if solid { Quad::SOLID } else { quad.blend },
+                        ..quad
+                    });
                 } else {
                     let quad = self.quad(
                         tint,
