@@ -4,7 +4,7 @@
 
 use fearless_simd::Simd;
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Entry, Paint, Quad};
+use multiplane_scene::draw::{Edge, Entry, Paint, Quad};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
@@ -181,8 +181,8 @@ impl<S: Simd> Walk<'_, S> {
     fn prefetch_shape(&self, entry: Entry) {
         if self.has_shape(entry) {
             let shape = self.list.shape(entry);
-            prefetch(self.simd, &shape.edges);
-            prefetch(self.simd, &shape.last);
+            prefetch(self.simd, shape);
+            prefetch(self.simd, std::ptr::from_ref(shape).wrapping_add(2));
         }
     }
 
@@ -203,17 +203,27 @@ impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     fn survey(&self, entry: Entry, hidden: &mut Hidden, hide: bool, patches: &mut [Patch]) -> usize {
         let patches = patches.first_chunk_mut().expect("there is room for two quads past the limit");
-        if self.repeats(entry) {
-            self.simd.vectorize(
-                #[inline(always)]
-                || self.mapped(entry).survey::<true>(hidden, hide, patches),
-            )
-        } else {
-            self.simd.vectorize(
-                #[inline(always)]
-                || self.mapped(entry).survey::<false>(hidden, hide, patches),
-            )
+        let edges = if self.list.shape(entry).has_edges() { self.list.edges(entry) } else { &[] };
+        match (self.repeats(entry), edges) {
+            (true, _) => self.survey_as::<true, true>(entry, edges, hidden, hide, patches),
+            (false, []) => self.survey_as::<false, false>(entry, edges, hidden, hide, patches),
+            (false, _) => self.survey_as::<false, true>(entry, edges, hidden, hide, patches),
         }
+    }
+
+    #[inline(always)]
+    fn survey_as<const REPEATS: bool, const EDGES: bool>(
+        &self,
+        entry: Entry,
+        edges: &[Edge],
+        hidden: &mut Hidden,
+        hide: bool,
+        patches: &mut [Patch; QUAD_PATCHES],
+    ) -> usize {
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.mapped(entry).survey::<REPEATS, EDGES>(edges, hidden, hide, patches),
+        )
     }
 
     #[inline(always)]

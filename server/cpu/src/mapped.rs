@@ -39,7 +39,7 @@ impl Hidden {
 
     #[inline(always)]
     pub fn is_everything(&self) -> bool {
-        self.open == [0; BLOCKS]
+        self.open.iter().fold(0, |any, open| any | open) == 0
     }
 }
 
@@ -173,15 +173,16 @@ impl<'a, S: Simd> Mapped<'a, S> {
     /// Lists the pixels that the quad covers and `hidden` does not, and returns how many patches
     /// that took. With `hide`, it adds the pixels where the quad is opaque to `hidden`.
     #[inline(always)]
-    pub fn survey<const REPEATS: bool>(
+    pub fn survey<const REPEATS: bool, const EDGES: bool>(
         &self,
+        edges: &[Edge],
         hidden: &mut Hidden,
         hide: bool,
         patches: &mut [Patch; BLOCKS * BLOCKS],
     ) -> usize {
         let Mapped { simd, shape, overlap: Overlap { bounds: [left, top, right, bottom], offset }, .. } =
             *self;
-        let [e0, e1, e2, e3] = shape.edges;
+        let [e0, e1, e2, e3] = edges.first_chunk().copied().filter(|_| EDGES).unwrap_or_default();
         let (e0, e1) = (Plane::edge(simd, e0, offset), Plane::edge(simd, e1, offset));
         let (e2, e3) = (Plane::edge(simd, e2, offset), Plane::edge(simd, e3, offset));
         let outline = &self.texture.outlines[if self.shortcuts { shape.outline() } else { 0 }];

@@ -3,7 +3,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u16x32, u32x16};
-use multiplane_scene::draw::{Edge, Paint, Quad, Shape};
+use multiplane_scene::draw::{Paint, Quad, Shape};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::{Color, high_halves};
@@ -12,7 +12,7 @@ use crate::fetch::{gather, look_up};
 use crate::mapped::{after, along};
 
 pub(crate) fn suit(shape: &Shape) -> bool {
-    shape.repeats() != [false; 2] && shape.edges == [Edge::default(); 4] && shape.u[1] == 0 && shape.v[0] == 0
+    shape.repeats() != [false; 2] && !shape.has_edges() && shape.u[1] == 0 && shape.v[0] == 0
 }
 
 /// The texel of a row that each lane takes.

@@ -21,14 +21,9 @@ struct Quad {
     shape_blend_paint: u32,
 }
 
-struct Shape {
-    // a, b, and the low and high words of c.
-    edges: array<vec4<i32>, 4>,
-    // u's a, b and c, then v's.
-    map: array<i32, 6>,
-    last: u32,
-    shift_outline: u32,
-}
+// As an edge, each half is a, b, and the low and high words of c. As a shape, they are u's a, b and c, then
+// v's, then the last texel, and then the settings.
+alias Shape = array<vec4<i32>, 2>;
 
 // Which entries of each bin this dispatch draws, and where the runs begin in `starts`.
 struct Slice {
@@ -109,16 +104,19 @@ fn sample(quad: Quad, first_shape: u32, at: vec2<i32>) -> vec4<u32> {
     if paint < NEAREST {
         return fetch(first + u32(at.y) * stride + u32(select(at.x, -at.x, paint == MIRRORED_COPY)));
     }
-    let shape = shapes[first_shape + (quad.shape_blend_paint & 0xffffu)];
-    let edges = shape.edges;
-    if !(inside(edges[0], at) && inside(edges[1], at) && inside(edges[2], at) && inside(edges[3], at)) {
-        return vec4(0u);
+        let index = first_shape + (quad.shape_blend_paint & 0xffffu);
+    let shape = shapes[index];
+    let settings = u32(shape[1].w);
+    if (settings & 0x20u) != 0u {
+        let edges = array(shapes[index + 1u], shapes[index + 2u]);
+        if !(inside(edges[0][0], at) && inside(edges[0][1], at) && inside(edges[1][0], at) && inside(edges[1][1], at)) {
+            return vec4(0u);
+        }
     }
-    let map = shape.map;
-        let shift = vec2(shape.shift_outline & 0x1fu);
-    let repeats = (vec2(shape.shift_outline) & vec2(0x40u, 0x80u)) != vec2(0u);
-    let last = halves(vec2(shape.last, 0u)).xy;
-    let exact = vec2(map[0], map[3]) * at.x + vec2(map[1], map[4]) * at.y + vec2(map[2], map[5]);
+    let shift = vec2(settings & 0x1fu);
+    let repeats = (vec2(settings) & vec2(0x40u, 0x80u)) != vec2(0u);
+    let last = halves(vec2(u32(shape[1].z), 0u)).xy;
+let exact = shape[0].xw * at.x + vec2(shape[0].y, shape[1].x) * at.y + vec2(shape[0].z, shape[1].y);
     let fraction = vec2<u32>(exact);
     let wrapped = (fraction >> (32u - shift)) * (last + 1u) + ((((fraction << shift) >> shift) * (last + 1u)) >> (32u - shift));
     let uv = select(min(vec2<u32>(max(exact, vec2(0))), last << shift), wrapped, repeats);

@@ -86,6 +86,20 @@ impl Entry {
     }
 }
 
+impl Run {
+    /// Adds a quad, and its shape with or without edges.
+    #[inline(always)]
+    pub(crate) fn add<const N: usize>(&mut self, quad: Quad, shape: [Shape; N]) {
+        let at = self.shapes.len();
+        if at + N > self.shapes.capacity() {
+            // Room for every quad to have edges, so that this happens once. What is not used is not touched.
+            self.shapes.reserve_exact(3 * self.quads.capacity() - at);
+        }
+        self.shapes.extend_from_slice(&shape);
+        self.quads.push(Quad { shape: at as u16, ..quad });
+    }
+}
+
 impl Pass {
     /// Bins across and down.
     pub fn bins(&self) -> [usize; 2] {
@@ -153,6 +167,13 @@ impl DrawList {
     #[inline]
     pub fn shape(&self, entry: Entry) -> &Shape {
         &self.runs[entry.run()].shapes[usize::from(self.quad(entry).shape)]
+    }
+
+    /// The edges of a quad whose shape has them.
+    #[inline]
+    pub fn edges(&self, entry: Entry) -> &[Edge] {
+        let first = usize::from(self.quad(entry).shape) + 1;
+        bytemuck::cast_slice(&self.runs[entry.run()].shapes[first..first + 2])
     }
 
     /// Roughly the memory that it and preparing it need.

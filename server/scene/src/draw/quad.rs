@@ -56,24 +56,23 @@ pub struct Edge {
     pub c: i64,
 }
 
-/// The edges of a convex quad, and the affine map from its pixels to texels.
+/// The affine map from a quad's pixels to texels. Unless the quad fills its bounds, the next two places in
+/// its run's shapes hold its four edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Shape {
-    /// All zero where the bounds are the whole shape.
-    pub edges: [Edge; 4],
     /// `[a, b, c]`: at pixel (x, y) of the bounds, u is `a x + b y + c`, wrapping at 32 bits.
     pub u: [i32; 3],
     pub v: [i32; 3],
     /// The last column and row of texels. Coordinates are clamped between zero and these, unless
     /// they repeat.
     pub last: [u16; 2],
-    /// Bits 0 to 4: the bits of fraction in u and v, 16 to 27. Bits 6 and 7: whether u and v repeat.
-    /// Above those, the outline.
+    /// Bits 0 to 4: the bits of fraction in u and v, 16 to 27. Bit 5: whether edges follow. Bits 6 and 7:
+    /// whether u and v repeat. Above those, the outline.
     pub(crate) shift_and_outline: u32,
 }
 
-const _: () = assert!(size_of::<Quad>() == 32 && size_of::<Shape>() == 96);
+const _: () = assert!(size_of::<Quad>() == 32 && size_of::<Shape>() == 32);
 
 impl Quad {
     /// The normal blend, in a quad that is solid.
@@ -111,6 +110,11 @@ impl Shape {
     #[inline]
     pub fn shift(&self) -> u32 {
         self.shift_and_outline & 0x1f
+    }
+
+    #[inline]
+    pub fn has_edges(&self) -> bool {
+        self.shift_and_outline & 0x20 != 0
     }
 
     /// Whether u and v repeat. One that does is a fraction of the texels, with 2^32 for all of them.

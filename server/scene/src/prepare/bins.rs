@@ -36,11 +36,25 @@ pub(super) struct Bins {
 
 impl Bins {
     /// The number of bins that each quad touches, summed.
-    pub fn count(quads: &[Quad]) -> usize {
+    pub fn count(quads: &[Quad], pass: &Pass) -> usize {
+        if pass.bin_count() == 1 {
+            return quads.len();
+        }
         quads.iter().map(span).map(|[_, _, across, down]| (across + 1) * (down + 1)).sum::<u32>() as usize
     }
 
     pub fn fill(&mut self, run: usize, quads: &[Quad], pass: &Pass, count: usize) {
+        let keys = &self.keys.rounded[..];
+        let item = |quad: usize| {
+            Item(u64::from(keys.get(quad).copied().unwrap_or(0)) << 32 | u64::from(Entry::new(run, quad).0))
+        };
+        self.starts.clear();
+        grow(&mut self.items, count);
+        if pass.bin_count() == 1 {
+            self.starts.extend([0, count as u32]);
+            return self.items.iter_mut().enumerate().for_each(|(quad, out)| *out = item(quad));
+        }
+
         let stride = pass.bins()[0] as u32;
         grow(&mut self.overlaps, count + 3);
         let mut length = 0;
@@ -69,17 +83,13 @@ impl Bins {
 
         // Each bin's count, and then its start, sits one place late. Filling moves it to its end,
         // which is the next bin's start.
-        self.starts.clear();
         self.starts.resize(pass.bin_count() + 1, 0);
-        grow(&mut self.items, count);
         let (next, items, overlaps) = (&mut self.starts[1..], &mut self.items[..], &self.overlaps[..count]);
         overlaps.iter().for_each(|overlap| next[(overlap >> 16) as usize] += 1);
         next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let keys = &self.keys.rounded[..];
         for overlap in overlaps {
-            let (next, quad) = (&mut next[(overlap >> 16) as usize], (overlap & 0xffff) as usize);
-            let key = keys.get(quad).copied().unwrap_or(0);
-            items[*next as usize] = Item(u64::from(key) << 32 | u64::from(Entry::new(run, quad).0));
+            let next = &mut next[(overlap >> 16) as usize];
+            items[*next as usize] = item((overlap & 0xffff) as usize);
             *next += 1;
         }
     }

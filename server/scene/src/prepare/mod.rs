@@ -36,6 +36,7 @@ use self::bins::Bins;
 use self::camera::Projection;
 use self::order::Sorter;
 use self::plan::{Context, Plan};
+use self::upright::Axis;
 use crate::draw::{BIN, DrawList, RUN};
 use crate::state::{Pose, Scene, Stage, View};
 
@@ -81,15 +82,19 @@ impl Preparer {
         let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(work.max(1)).max(1);
         let overlaps = AtomicU64::new(0);
         let work = list.runs.par_iter_mut().zip(&mut self.bins).zip(&plan.runs).enumerate();
-        work.with_min_len(runs_to_a_task).for_each(|(at, ((run, bins), planned))| {
-            if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
-                run::fill(context, plan, planned, run, bins);
-                let count = Bins::count(&run.quads) as u64;
-                if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
-                    bins.fill(at, &run.quads, &list.passes[planned.pass], count as usize);
+        work.with_min_len(runs_to_a_task).for_each_init(
+            || [Axis::ZERO; 2],
+            |axes, (at, ((run, bins), planned))| {
+                if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
+                    run::fill(context, plan, planned, axes, run, bins);
+                    let pass = &list.passes[planned.pass];
+                    let count = Bins::count(&run.quads, pass) as u64;
+                    if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
+                        bins.fill(at, &run.quads, pass, count as usize);
+                    }
                 }
-            }
-        });
+            },
+        );
         if overlaps.into_inner() > limits::FRAME_OVERLAPS {
             let rule = format!(
                 "the sprites touch more than {} squares of {BIN}x{BIN} pixels in all",

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bins::{Bins, Item};
 use super::grow;
-use super::keys::Order;
+use super::keys::{LONE, Order};
 use super::plan::Plan;
 use crate::draw::{DrawList, Entry, Pass, pass_of};
 
@@ -100,7 +100,12 @@ impl Source<'_> {
     fn break_ties(&self, items: &mut [Item]) {
         let exact = |item: &Item| self.runs[item.entry().run()].keys.ties[item.entry().quad()];
         for tied in items.chunk_by_mut(|a, b| a.key() == b.key()) {
-            tied.sort_unstable_by_key(|item| (exact(item), *item));
+            // Lone tiles are of one map, so nothing else is declared between two of them.
+            if let [first, .., last] = tied
+                && (exact(first), exact(last)) != (LONE, LONE)
+            {
+                tied.sort_unstable_by_key(|item| (exact(item), *item));
+            }
         }
     }
 }

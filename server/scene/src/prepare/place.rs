@@ -3,15 +3,15 @@
 //! A corner is worked out on the plane first and then projected, so things that share a corner there
 //! share it on screen, at any zoom.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::camera::{Projection, Turn};
 use super::keys::Keys;
 use super::members::{Style, premultiplied};
-use super::shape::{self, Window};
+use super::shape;
 use super::turned::Sprite;
 use super::upright::{Axis, BLOCK, FLIPPED, HUGE, Mapping, STRETCHED, UNSEEN};
-use crate::draw::{Blend, Paint, Quad, Run};
+use crate::draw::{Blend, Paint, Quad, Run, Shape};
 use crate::state::{Sheet, SheetFrame};
 
 /// Sprites or tiles, a block at a time. `at` is a place in the present block.
@@ -44,7 +44,7 @@ pub(super) struct Placer<'a> {
 
 /// What a piece's quads go into, and the scratch for making them.
 pub(super) struct Workbench<'a> {
-    pub axes: [Axis; 2],
+    pub axes: &'a mut [Axis; 2],
     pub run: &'a mut Run,
     pub keys: &'a mut Keys,
 }
@@ -132,13 +132,20 @@ impl Placer<'_> {
                         (x.ends[end][at], y.ends[end][at]) = (frame.corners[end] * scale).into();
                     }
                     (x.texels[at], y.texels[at]) = (frame.region.size[0] as i32, frame.region.size[1] as i32);
+                    [x.unit[at], y.unit[at]] =
+                        [1 << Shape::shift_for(frame.region.size[0], frame.region.size[1]); 2];
                 }
                 sized = if same_size { sized.max(count) } else { 0 };
                 x.project(count, Mapping { zoom: zoom.x, origin: self.origin.x, size: size.x, snap, linear });
                 y.project(count, Mapping { zoom: zoom.y, origin: self.origin.y, size: size.y, snap, linear });
+                let classes = x.class[..count].iter().zip(&y.class).map(|(x, y)| x | y | not_a_copy);
+                if classes.fold(false, |any, class| any | (class & (STRETCHED | UNSEEN) == STRETCHED)) {
+                    x.stretch(count, linear);
+                    y.stretch(count, linear);
+                }
             }
 
-            for at in 0..count {
+            for at in 0..count.min(BLOCK) {
                 let turned = if ALIKE { first_look.turned } else { source.is_turned(at) };
                 let class = if upright && !turned { x.class[at] | y.class[at] | not_a_copy } else { HUGE };
                 if class & UNSEEN != 0 {
@@ -150,52 +157,50 @@ impl Placer<'_> {
                 }
                 let frame = self.frame(source, at);
                 let (texel, width) = (frame.region.texel, frame.region.size[0] as i32);
+                let bounds = [
+                    x.pixels[0][at] as u16,
+                    y.pixels[0][at] as u16,
+                    x.pixels[1][at] as u16,
+                    y.pixels[1][at] as u16,
+                ];
+                let mapped = self.quad(
+                    tint,
+                    source.id(at),
+                    texel,
+                    width,
+                    if linear { Paint::Linear } else { Paint::Nearest },
+                );
                 if class & (HUGE | STRETCHED) == 0 {
-                    let bounds = [
-                        x.pixels[0][at] as u16,
-                        y.pixels[0][at] as u16,
-                        x.pixels[1][at] as u16,
-                        y.pixels[1][at] as u16,
-                    ];
-                    let texel = texel + (y.first_texel[at] * width + x.first_texel[at]) as u32;
-                    let stride = if y.class[at] & FLIPPED == 0 { width } else { -width };
-                    let paint = if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy };
-                    let quad = self.quad(tint, source.id(at), texel, stride, paint);
                     let solid =
                         frame.region.opaque & (tint == [u16::MAX; 4]) & (self.style.blend == Blend::Normal);
                     run.quads.push(Quad {
                         bounds,
-                        blend: if solid { Quad::SOLID } else { quad.blend },
-                        ..quad
+                        texel: texel + (y.first_texel[at] * width + x.first_texel[at]) as u32,
+                        stride: if y.class[at] & FLIPPED == 0 { width } else { -width } as i16,
+                        blend: if solid { Quad::SOLID } else { mapped.blend },
+                        paint: if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy }
+                            as u8,
+                        ..mapped
                     });
-                } else {
-                    let quad = self.quad(
-                        tint,
-                        source.id(at),
-                        texel,
-                        width,
-                        if linear { Paint::Linear } else { Paint::Nearest },
-                    );
-                    let added = if class & HUGE == 0 {
-                        let corner = |across: usize, down: usize| {
-                            IVec2::new(x.snapped[across][at], y.snapped[down][at])
-                        };
-                        let corners = [corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)];
-                        shape::add(quad, corners, &Window::whole(&frame.region), size, run)
-                    } else {
-                        let sprite = Sprite {
-                            frame: &frame,
-                            at: DVec2::new(x.at[at], y.at[at]),
-                            scale: source.scale(at),
-                            linear,
-                        };
-                        match sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts)
-                        {
-                            Some((corners, window)) => shape::add(quad, corners, &window, size, run),
-                            None => false,
-                        }
+                } else if class & HUGE == 0 {
+                    let shape = Shape {
+                        u: [x.step[at], 0, x.start[at]],
+                        v: [0, y.step[at], y.start[at]],
+                        last: [x.texels[at] as u16 - 1, y.texels[at] as u16 - 1],
+                        shift_and_outline: x.unit[at].trailing_zeros() | frame.region.outline << 8,
                     };
-                    if !added {
+                    run.add(Quad { bounds, ..mapped }, [shape]);
+                } else {
+                    let sprite = Sprite {
+                        frame: &frame,
+                        at: DVec2::new(x.at[at], y.at[at]),
+                        scale: source.scale(at),
+                        linear,
+                    };
+                    let placed =
+                        sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts);
+                    let Some((corners, window)) = placed else { continue };
+                    if !shape::add(mapped, corners, &window, size, run) {
                         continue;
                     }
                 }

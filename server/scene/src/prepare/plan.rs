@@ -48,6 +48,8 @@ pub(super) struct PlannedRun {
     pub projection: Projection,
     pub ground: Ground,
     pub walls: Range<usize>,
+    /// Whether its layer shows only one tilemap, once.
+    pub one_map: bool,
     pub pieces: Range<usize>,
     pub rows: usize,
 }
@@ -141,7 +143,10 @@ impl Plan {
             self.walls.extend(members.iter().filter_map(wall));
         }
         let (pass, walls, at) = (self.passes.len(), first_wall..self.walls.len(), self.pieces.len());
+        let mut maps = members.iter().filter(|member| matches!(member.what, What::Tiles(_)));
+        let one_map = maps.next().is_some_and(|member| member.parallax.is_none()) && maps.next().is_none();
         let run = PlannedRun {
+            one_map,
             pass,
             world,
             layer: number,

@@ -17,6 +17,7 @@ pub(super) fn fill(
     context: Context,
     plan: &Plan,
     planned: &PlannedRun,
+    axes: &mut [Axis; 2],
     run: &mut Run,
     Bins { keys, gathered, .. }: &mut Bins,
 ) {
@@ -25,7 +26,7 @@ pub(super) fn fill(
     run.shapes.clear();
     run.quads.reserve(planned.rows);
     keys.clear(planned.order, planned.rows);
-    let (level, mut bench) = (Level::new(), Workbench { axes: [Axis::ZERO; 2], run, keys });
+    let (level, mut bench) = (Level::new(), Workbench { axes, run, keys });
     let mut lookout = None;
     if !planned.walls.is_empty() {
         lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()]));

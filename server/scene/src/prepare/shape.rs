@@ -13,7 +13,7 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// The nearest integer, wrapped to 32 bits.
 #[inline(always)]
-fn round(value: f64) -> i32 {
+pub(super) fn round(value: f64) -> i32 {
     (value + ROUNDER).to_bits() as i32
 }
 
@@ -51,7 +51,8 @@ pub(super) struct Cover {
     /// The corners of its bounds.
     pub low: IVec2,
     pub high: IVec2,
-    edges: [Edge; 4],
+    /// `None` if it fills them.
+    edges: Option<[Edge; 4]>,
 }
 
 impl Cover {
@@ -82,20 +83,19 @@ impl Cover {
                 *edge = Edge { a: normal.x, b: normal.y, c: at_center >> (PIXEL.ilog2() + excess) };
             }
         }
-        Some(Cover { low, high, edges })
+        Some(Cover { low, high, edges: (!is_its_bounds).then_some(edges) })
     }
 
     /// A texture coordinate in fixed point, from its value at the first pixel and its change across and down.
     #[inline(always)]
-    pub fn coordinate(&self, mut at_first: f64, exact: DVec2, linear: bool) -> [i32; 3] {
-        if !linear {
-            // A pixel centre on the line between two texels follows the same rule as on an edge.
-            // Lean that way by as much as the rounded steps can drift, or texels get uneven widths.
-            let error = (exact - (exact + ROUNDER - ROUNDER)).abs();
-            let drift = (error * (self.high - self.low).as_dvec2()).element_sum() + 1.0;
-            at_first += drift.copysign(if exact.x == 0.0 { exact.y } else { exact.x });
-        }
-        [round(exact.x), round(exact.y), round(at_first)]
+    pub fn coordinate(&self, at_first: f64, exact: DVec2, linear: bool) -> [i32; 3] {
+        let extent = (self.high - self.low).as_dvec2();
+        let drift = drift(exact.x, extent.x) + drift(exact.y, extent.y);
+        [
+            round(exact.x),
+            round(exact.y),
+            lean(at_first, drift, if exact.x == 0.0 { exact.y } else { exact.x }, linear),
+        ]
     }
 
     /// `settings` are the bits of [`Shape::shift_and_outline`].
@@ -103,20 +103,34 @@ impl Cover {
     pub fn add(self, mut quad: Quad, [u, v]: [[i32; 3]; 2], window: &Window, settings: u32, run: &mut Run) {
         quad.bounds = [self.low.x, self.low.y, self.high.x, self.high.y].map(|side| side as u16);
         quad.texel += window.first[1] * quad.stride as u32 + window.first[0];
-        quad.shape = run.shapes.len() as u16;
-        if run.shapes.len() == run.shapes.capacity() {
-            run.shapes.reserve_exact(run.quads.capacity() - run.shapes.len());
-        }
-        let last = window.size.map(|side| side as u16 - 1);
-        run.shapes.push(Shape {
-            edges: self.edges,
+        let shape = Shape {
             u,
             v,
-            last,
+            last: window.size.map(|side| side as u16 - 1),
             shift_and_outline: settings | window.outline << 8,
-        });
-        run.quads.push(quad);
+        };
+        match self.edges.map(bytemuck::cast::<_, [Shape; 2]>) {
+            Some([first, second]) => run.add(
+                quad,
+                [Shape { shift_and_outline: shape.shift_and_outline | 0x20, ..shape }, first, second],
+            ),
+            None => run.add(quad, [shape]),
+        }
     }
+}
+
+/// How far a texture coordinate strays over some pixels, because its step is rounded.
+#[inline(always)]
+pub(super) fn drift(step: f64, pixels: f64) -> f64 {
+    (step - (step + ROUNDER - ROUNDER)).abs() * pixels
+}
+
+/// A texture coordinate in fixed point. With nearest sampling, a pixel centre on the line between two texels
+/// follows the same rule as on an edge: it leans that way by as much as it can drift, or texels would get
+/// uneven widths.
+#[inline(always)]
+pub(super) fn lean(exact: f64, drift: f64, direction: f64, linear: bool) -> i32 {
+    round(exact + if linear { 0.0 } else { (drift + 1.0).copysign(direction) })
 }
 
 /// Twice the signed area of the triangle of a quad's first, second and last corners.

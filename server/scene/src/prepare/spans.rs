@@ -22,7 +22,7 @@ pub(super) struct Sight<'a> {
     scene: &'a Scene,
     world: u32,
     map: ChunkKey,
-    cull: bool,
+    pub shortcuts: bool,
 }
 
 /// Cells of one chunk that draw one after another.
@@ -71,7 +71,7 @@ impl<'a> Sight<'a> {
             scene,
             world: run.world,
             map: tilemap.chunks(id, run.world),
-            cull: shortcuts,
+            shortcuts,
         })
     }
 
@@ -145,7 +145,7 @@ impl Spans {
     /// looked at, and gives up once that is more than `room`.
     pub fn add(&mut self, sight: &Sight, origin: DVec2, room: usize) -> usize {
         let everywhere = [DVec2::splat(-1e30), DVec2::splat(1e30)];
-        let wanted = if sight.cull { sight.wanted(origin) } else { everywhere };
+        let wanted = if sight.shortcuts { sight.wanted(origin) } else { everywhere };
         let cells = sight.grid.cells_in(sight.lifted(wanted, sight.tilemap.heights));
         let [(first, _), (last, _)] = cells.map(|cell| sight.map.with_cell(cell));
 

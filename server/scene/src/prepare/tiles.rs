@@ -27,18 +27,16 @@ pub(super) struct Tiles<'a> {
     order: Order,
     /// The depth of the map's origin.
     anchor: f64,
-    /// The cells of the present block that hold a tile.
-    block: [Tile; BLOCK],
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tile {
-    /// The y of the top of its cell.
-    top: f64,
-    z: f32,
-    frame: u32,
-    tint: u32,
-    flip: u8,
+    /// None is flipped or tinted.
+    plain: bool,
+    /// None overlaps another of its depth.
+    lone: bool,
+    /// For each cell of the present block that holds a tile: the y of its top, and its attributes.
+    tops: [f64; BLOCK],
+    heights: [f32; BLOCK],
+    frames: [u32; BLOCK],
+    tints: [u32; BLOCK],
+    flips: [u8; BLOCK],
 }
 
 impl<'a> Tiles<'a> {
@@ -50,18 +48,58 @@ impl<'a> Tiles<'a> {
         run: &PlannedRun,
         anchor: f64,
     ) -> Tiles<'a> {
-        let clock = &scene.settings.clock;
-        let (ticks, block) = (clock.since(scene.world_start(run.world)), [Tile::default(); BLOCK]);
+        let &Sight { tilemap, sheet, ref grid, ref projection, .. } = sight;
+        let (clock, chunks, spans) = (&scene.settings.clock, &spans.chunks, &spans.all[range]);
+        let varies = |chunk: &Chunk| chunk.has(TileAttribute::Flip) || chunk.has(TileAttribute::Tint);
+        let narrow = sheet.tile_reach[0][1].x - sheet.tile_reach[0][0].x <= grid.cell.x && !tilemap.turns;
         Tiles {
             sight,
-            spans: &spans.all[range],
-            chunks: &spans.chunks,
-            ticks,
+            spans,
+            chunks,
+            ticks: clock.since(scene.world_start(run.world)),
             rate: clock.rate,
             order: run.order,
             anchor,
-            block,
+            plain: !spans.iter().any(|span| varies(&chunks[span.chunk as usize])),
+            lone: sight.shortcuts
+                && run.one_map
+                && narrow
+                && grid.is_unskewed()
+                && !sheet.shrinks(projection.least_zoom(false)),
+            tops: [0.0; BLOCK],
+            heights: [0.0; BLOCK],
+            frames: [0; BLOCK],
+            tints: [u32::MAX; BLOCK],
+            flips: [0; BLOCK],
         }
+    }
+
+    /// Reads as many whole spans as fit in a block, and returns how many tiles they have.
+    #[inline(always)]
+    fn read(&mut self, lefts: &mut [f64; BLOCK]) -> usize {
+        let grid = &self.sight.grid;
+        let (step, mut count) = (grid.lines.step(), 0);
+        let (stride, along) = ((step.y * CHUNK + step.x) as isize, grid.step(step));
+        while let Some(span) = self.spans.first().filter(|span| count + span.cells as usize <= BLOCK) {
+            self.spans = &self.spans[1..];
+            let chunk = &self.chunks[span.chunk as usize];
+            let (tiles, heights) = (chunk.values(TileAttribute::Tile), chunk.values(TileAttribute::Z));
+            let (mut cell, start, mut steps) =
+                (ChunkKey::first(0, 0).with_cell(span.first).1, grid.top_left(span.first), 0.0);
+            for _ in 0..span.cells {
+                // An empty cell is written too, and then overwritten, since which are empty cannot be predicted.
+                let (at, frame) = (count % BLOCK, tiles.get(cell));
+                (lefts[at], self.tops[at]) = (start + along * steps).into();
+                (self.frames[at], self.heights[at]) = (frame, f32::from_bits(heights.get(cell)));
+                if !self.plain {
+                    self.tints[at] = chunk.values(TileAttribute::Tint).get(cell);
+                    self.flips[at] = chunk.values(TileAttribute::Flip).get(cell) as u8;
+                }
+                (cell, steps, count) =
+                    (cell.wrapping_add_signed(stride), steps + 1.0, count + usize::from(frame != u32::MAX));
+            }
+        }
+        count.min(BLOCK)
     }
 
     /// Swapping x and y is a mirror and then a quarter turn.
@@ -76,7 +114,7 @@ impl<'a> Tiles<'a> {
     fn flipped_pivot(&self, at: usize, sheet: &Sheet) -> DVec2 {
         let [from, to] = sheet.frames[self.frame(at)].corners;
         let (middle, size) = ((from + to) / 2.0, to - from);
-        let moved = if self.swaps(self.block[at].flip) { (size.y - size.x) / 2.0 } else { 0.0 };
+        let moved = if self.swaps(self.flips[at]) { (size.y - size.x) / 2.0 } else { 0.0 };
         middle + moved - self.turn(at).of(middle * self.scale(at))
     }
 }
@@ -84,42 +122,28 @@ impl<'a> Tiles<'a> {
 impl Source for Tiles<'_> {
     #[inline(always)]
     fn next_block(&mut self, xs: &mut [f64; BLOCK], ys: &mut [f64; BLOCK]) -> usize {
-        let &Sight { sheet, ref grid, lift, .. } = self.sight;
-        let (step, mut count) = (grid.lines.step(), 0);
-        let (stride, along) = ((step.y * CHUNK + step.x) as isize, grid.step(step));
-        while let Some(span) = self.spans.first().filter(|span| count + span.cells as usize <= BLOCK) {
-            self.spans = &self.spans[1..];
-            let chunk = &self.chunks[span.chunk as usize];
-            let (tiles, flips) = (chunk.values(TileAttribute::Tile), chunk.values(TileAttribute::Flip));
-            let (heights, tints) = (chunk.values(TileAttribute::Z), chunk.values(TileAttribute::Tint));
-            let (first, start) = (ChunkKey::first(0, 0).with_cell(span.first).1, grid.top_left(span.first));
-            for steps in 0..span.cells {
-                let cell = first.wrapping_add_signed(stride * steps as isize);
-                let mut frame = tiles.get(cell);
-                let Some(mut details) = sheet.details.get(frame as usize) else { continue };
-                if let Some(clip) = details.clip {
-                    frame = sheet.clips[clip as usize].frame(self.ticks, self.rate);
-                    details = &sheet.details[frame as usize];
-                }
-                let (top_left, z) = (start + along * f64::from(steps), f32::from_bits(heights.get(cell)));
-                let (at, flip) = (count % BLOCK, flips.get(cell) as u8);
-                self.block[at] = Tile { top: top_left.y, z, frame, tint: tints.get(cell), flip };
-                let mut pivot =
-                    top_left + DVec2::new(0.0, grid.cell.y - f64::from(z) * lift) + details.tile_pivot;
-                if flip != 0 {
-                    pivot += self.flipped_pivot(at, sheet);
-                }
-                (xs[at], ys[at]) = pivot.into();
-                count += 1;
+        let (&Sight { sheet, ref grid, lift, .. }, count) = (self.sight, self.read(xs));
+        let shared = sheet.tile_pivot.unwrap_or_default();
+        for at in 0..count {
+            xs[at] += shared.x;
+            ys[at] = self.tops[at] + (grid.cell.y - f64::from(self.heights[at]) * lift) + shared.y;
+        }
+        for at in (0..count).take_while(|_| sheet.tile_pivot.is_none()) {
+            if let Some(clip) = sheet.details[self.frames[at] as usize].clip {
+                self.frames[at] = sheet.clips[clip as usize].frame(self.ticks, self.rate);
             }
+            (xs[at], ys[at]) =
+                (DVec2::new(xs[at], ys[at]) + sheet.details[self.frames[at] as usize].tile_pivot).into();
+        }
+        for at in (0..count).take_while(|_| !self.plain).filter(|&at| self.flips[at] != 0) {
+            (xs[at], ys[at]) = (DVec2::new(xs[at], ys[at]) + self.flipped_pivot(at, sheet)).into();
         }
         count
     }
 
     #[inline(always)]
     fn look_alike(&self) -> bool {
-        let varies = |chunk: &Chunk| chunk.has(TileAttribute::Flip) || chunk.has(TileAttribute::Tint);
-        !self.spans.iter().any(|span| varies(&self.chunks[span.chunk as usize]))
+        self.plain
     }
 
     #[inline(always)]
@@ -129,23 +153,23 @@ impl Source for Tiles<'_> {
 
     #[inline(always)]
     fn frame(&self, at: usize) -> usize {
-        self.block[at].frame as usize
+        self.frames[at] as usize
     }
 
     #[inline(always)]
     fn tint(&self, at: usize) -> u32 {
-        self.block[at].tint
+        self.tints[at]
     }
 
     #[inline(always)]
     fn is_turned(&self, at: usize) -> bool {
-        self.block[at].flip & if self.sight.grid.is_hexagonal() { 12 } else { SWAPPED } != 0
+        self.flips[at] & if self.sight.grid.is_hexagonal() { 12 } else { SWAPPED } != 0
     }
 
     #[inline(always)]
     fn turn(&self, at: usize) -> Turn {
         let sixths = [DVec2::X, DVec2::new(0.5, SIN_60), DVec2::new(-0.5, SIN_60), DVec2::NEG_X];
-        match self.block[at].flip {
+        match self.flips[at] {
             flip if self.sight.grid.is_hexagonal() => Turn(sixths[usize::from(flip >> 2) % 4]),
             flip if self.swaps(flip) => Turn(DVec2::Y),
             _ => Turn::NONE,
@@ -154,7 +178,7 @@ impl Source for Tiles<'_> {
 
     #[inline(always)]
     fn scale(&self, at: usize) -> DVec2 {
-        let flip = self.block[at].flip;
+        let flip = self.flips[at];
         let [x, y] = [flip & 1, flip & 2].map(|bit| if bit == 0 { 1.0 } else { -1.0 });
         if self.swaps(flip) { DVec2::new(y, -x) } else { DVec2::new(x, y) }
     }
@@ -166,13 +190,12 @@ impl Source for Tiles<'_> {
 
     #[inline(always)]
     fn push_key(&mut self, at: usize, keys: &mut Keys) {
-        let Tile { top, z, .. } = self.block[at];
+        let depth = self.anchor + self.tops[at] * self.sight.tilemap.scale;
         match self.order {
             Order::Declared => {}
             Order::Key | Order::Y => keys.push(0.0),
-            Order::Depth { by_z } => {
-                keys.push_tile(self.anchor + top * self.sight.tilemap.scale, if by_z { z } else { 0.0 })
-            }
+            Order::Depth { .. } if self.lone => keys.push_lone_tile(depth),
+            Order::Depth { by_z } => keys.push_tile(depth, if by_z { self.heights[at] } else { 0.0 }),
         }
     }
 }

@@ -2,7 +2,7 @@
 //! one axis of a block of rows, in a loop with no branches that the compiler vectorises.
 
 use super::huge::LONGEST_SIDE;
-use super::shape::{PIXEL, first_pixel, snap};
+use super::shape::{PIXEL, drift, first_pixel, lean, round, snap};
 
 /// Rows in a block.
 pub(super) const BLOCK: usize = 64;
@@ -32,12 +32,17 @@ pub(super) struct Axis {
     pub at: [f64; BLOCK],
     pub ends: [[f64; BLOCK]; 2],
     pub texels: [i32; BLOCK],
+    /// In: one texel, in the fixed point of the frame's texture coordinates.
+    pub unit: [i32; BLOCK],
     /// Out: the class, and the two ends snapped.
     pub class: [i32; BLOCK],
-    pub snapped: [[i32; BLOCK]; 2],
-    /// Out, for a copy: the pixels that it covers, and the texel at the first of them.
+    snapped: [[i32; BLOCK]; 2],
+    /// Out: the pixels that it covers, and for a copy the texel at the first of them.
     pub pixels: [[i32; BLOCK]; 2],
     pub first_texel: [i32; BLOCK],
+    /// Out of `stretch`: its texture coordinate at that pixel, and what each pixel adds.
+    pub start: [i32; BLOCK],
+    pub step: [i32; BLOCK],
 }
 
 impl Axis {
@@ -49,6 +54,9 @@ impl Axis {
         snapped: [[0; BLOCK]; 2],
         pixels: [[0; BLOCK]; 2],
         first_texel: [0; BLOCK],
+        unit: [0; BLOCK],
+        start: [0; BLOCK],
+        step: [0; BLOCK],
     };
 
     /// The numbers of a row that is unseen or huge mean nothing, so they may wrap.
@@ -83,6 +91,21 @@ impl Axis {
             (self.snapped[0][row], self.snapped[1][row]) = (from, to);
             (self.pixels[0][row], self.pixels[1][row]) = (low, high);
             self.first_texel[row] = if to < from { texels - 1 - (low - first) } else { low - first };
+        }
+    }
+
+    /// Follows `project`, if any row is not a copy.
+    #[inline(always)]
+    pub fn stretch(&mut self, rows: usize, linear: bool) {
+        let back = if linear { 0.5 } else { 0.0 };
+        for row in 0..rows.next_multiple_of(16).min(BLOCK) {
+            let (from, to, unit) =
+                (f64::from(self.snapped[0][row]), f64::from(self.snapped[1][row]), f64::from(self.unit[row]));
+            let (low, high) = (f64::from(self.pixels[0][row]), f64::from(self.pixels[1][row]));
+            let step = f64::from(self.texels[row]) * unit * f64::from(PIXEL) / (to - from);
+            let start = step * (low + 0.5 - from / f64::from(PIXEL)) - back * unit;
+            (self.step[row], self.start[row]) =
+                (round(step), lean(start, drift(step, high - low), step, linear));
         }
     }
 }

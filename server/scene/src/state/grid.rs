@@ -90,6 +90,11 @@ impl Grid {
         }
     }
 
+    /// Whether cells whose tops are level are at least a cell's width apart.
+    pub fn is_unskewed(&self) -> bool {
+        self.lines == Lines::Diagonals || self.across.y == 0.0 && self.down.x == 0.0
+    }
+
     pub fn is_hexagonal(&self) -> bool {
         self.layout.orientation() == Orientation::Hexagonal
     }

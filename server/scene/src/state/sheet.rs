@@ -23,6 +23,8 @@ pub(crate) struct Sheet {
     pub details: Vec<Details>,
     /// Whether all frames have the same size and pivot.
     pub frames_alike: bool,
+    /// The `tile_pivot` of every frame, if they have one and none plays a clip.
+    pub tile_pivot: Option<DVec2>,
     /// The greatest `tile_height`.
     pub tallest_tile: f64,
     /// What any frame can cover as a tile, from the bottom left of its cell: if it is not turned, and if
@@ -79,6 +81,8 @@ impl Sheet {
             frames_alike: frames.iter().all(|frame| {
                 (frame.corners, frame.region.size) == (frames[0].corners, frames[0].region.size)
             }),
+            tile_pivot: Some(details[0].tile_pivot)
+                .filter(|&first| details.iter().all(|each| each.tile_pivot == first && each.clip.is_none())),
             tallest_tile: details.iter().fold(f64::MIN, |most, each| most.max(each.tile_height)),
             smallest_texel: details.iter().fold(DVec2::INFINITY, |least, each| least.min(each.texel)),
             size,
