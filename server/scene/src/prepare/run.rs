@@ -24,8 +24,10 @@ pub(super) fn fill(
     let Context { stage, scene, shortcuts } = context;
     run.quads.clear();
     run.shapes.clear();
-    run.quads.reserve(planned.rows);
-    keys.clear(planned.order, planned.rows);
+    // The cells in view change a little with every move of the camera.
+    let room = planned.rows.next_power_of_two();
+    run.quads.reserve_exact(room);
+    keys.clear(planned.order, room);
     let (level, mut bench) = (Level::new(), Workbench { axes, run, keys });
     let mut lookout = None;
     if !planned.walls.is_empty() {
