@@ -8,11 +8,11 @@ use multiplane_scene::draw::{Edge, Entry, Paint, Quad};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
-use crate::fetch::prefetch;
 use crate::floor::Floor;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
 use crate::output::Bin;
 use crate::strips;
+use multiplane_scene::draw::prefetch;
 
 /// The most patches that one quad makes.
 const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
@@ -51,7 +51,7 @@ impl Painter {
         let mut hidden = Hidden::new(bin.bounds());
         self.counts.clear();
         for &entry in entries.iter().rev().take(PREFETCHED) {
-            prefetch(simd, list.quad(entry));
+            prefetch(list.quad(entry));
         }
         self.canvas.ids.clear(bin);
         let has_floor =
@@ -66,7 +66,7 @@ impl Painter {
         let (mut surveyed, mut used, mut back) = (entries.len(), 0, 0);
         while shortcuts && surveyed > 0 && used < PATCHES && self.counts.len() < QUADS {
             surveyed -= 1;
-            prefetch(simd, list.quad(entries[surveyed.saturating_sub(PREFETCHED)]));
+            prefetch(list.quad(entries[surveyed.saturating_sub(PREFETCHED)]));
             if walk.is_surveyed(entries[surveyed]) {
                 walk.prefetch_shape(entries[surveyed.saturating_sub(AHEAD)]);
                 let count = walk.survey(entries[surveyed], &mut hidden, true, &mut self.patches[used..]);
@@ -84,10 +84,10 @@ impl Painter {
             let later = |by: usize| entries[(at + by).min(entries.len() - 1)];
             if entries.len() > PREFETCHED {
                 // In so deep a pile, what the survey read has left the cache again.
-                prefetch(simd, list.quad(later(4 * AHEAD)));
+                prefetch(list.quad(later(4 * AHEAD)));
                 walk.prefetch_shape(later(AHEAD));
             }
-            bin.prefetch(simd, entries.len() - 1 - at);
+            bin.prefetch(entries.len() - 1 - at);
             if !walk.has_shape(entry) {
                 let (quad, next) = (list.quad(entry), list.quad(later(1)));
                 let (overlap, next) =
@@ -135,7 +135,7 @@ impl Painter {
             entries.first().map(|&entry| walk.list.quad(entry)).filter(|quad| quad.is_solid())
         {
             let overlap = Overlap::new(quad, walk.bounds);
-            bin.prefetch(walk.simd, entries.len() - 1);
+            bin.prefetch(entries.len() - 1);
             self.floor.lay(quad, walk.texels(quad), overlap);
             if self.canvas.ids.wanted {
                 self.canvas.ids.mark_all(overlap.bounds, quad.id);
@@ -181,8 +181,8 @@ impl<S: Simd> Walk<'_, S> {
     fn prefetch_shape(&self, entry: Entry) {
         if self.has_shape(entry) {
             let shape = self.list.shape(entry);
-            prefetch(self.simd, shape);
-            prefetch(self.simd, std::ptr::from_ref(shape).wrapping_add(2));
+            prefetch(shape);
+            prefetch(std::ptr::from_ref(shape).wrapping_add(2));
         }
     }
 

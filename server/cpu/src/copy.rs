@@ -6,7 +6,7 @@ use multiplane_scene::draw::{Blend, Paint, Quad};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
-use crate::fetch::prefetch;
+use multiplane_scene::draw::prefetch;
 
 /// Read from `LANES - n` on, it keeps the first n lanes.
 static KEEP: [u32; 2 * LANES] = *[[u32::MAX; LANES], [0; LANES]].as_flattened().first_chunk().unwrap();
@@ -70,7 +70,7 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
         for (row, y) in canvas.rows[top..bottom].iter_mut().zip(top..) {
             let read = u32x16::from_slice(simd, &texels[at..][..LANES]);
             let read = keep & if MIRRORED { read.reverse() } else { read };
-            prefetch(simd, next);
+            prefetch(next);
             next = next.wrapping_add(LANES);
             let below = row.load(simd, x);
             let color = match PLAIN {

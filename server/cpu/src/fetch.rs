@@ -4,17 +4,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
-/// Starts to bring a value's first cache line in. What another thread wrote, or the last frame, is
-/// over a hundred nanoseconds away, which is longer than a small quad takes to draw.
-#[inline(always)]
-pub(crate) fn prefetch<S: Simd, T>(simd: S, value: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(level) = simd.level().as_sse2() {
-        x86::prefetch(level, value.cast());
-    }
-    _ = (simd, value);
-}
-
 /// The side of a window, in texels.
 pub(crate) const WINDOW: usize = 8;
 
@@ -115,13 +104,6 @@ mod x86 {
             let low = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(low, at));
             let high = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(high, at));
             _mm256_castps_si256(_mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32::<28>(at))))
-        }
-    );
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn prefetch(level: Sse2, address: *const i8) {
-            _mm_prefetch::<_MM_HINT_T0>(address);
         }
     );
 

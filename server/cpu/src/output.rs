@@ -6,11 +6,10 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::Simd;
 use multiplane_scene::DrawList;
 use multiplane_scene::draw::Pass;
 
-use crate::fetch::prefetch;
+use multiplane_scene::draw::prefetch;
 
 pub(crate) struct Output<'a> {
     list: &'a DrawList,
@@ -79,12 +78,12 @@ impl Bin<'_> {
 
     /// Prefetches a part of the output. Spread over a bin's last quads, this costs no time.
     #[inline(always)]
-    pub fn prefetch<S: Simd>(&self, simd: S, part: usize) {
+    pub fn prefetch(&self, part: usize) {
         let (y, along) = (part / 2, part % 2 * 256);
         if y < self.bounds[3] - self.bounds[1] && along < self.first_row.len() {
             let start = self.output.start.wrapping_add(self.first_row.start + y * self.steps[0] + along);
             for line in 0..4 {
-                prefetch(simd, start.wrapping_add(64 * line));
+                prefetch(start.wrapping_add(64 * line));
             }
         }
     }

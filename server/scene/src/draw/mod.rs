@@ -4,6 +4,7 @@
 mod average;
 mod mips;
 mod output;
+mod prefetch;
 mod quad;
 mod supersample;
 mod texture;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
+pub use prefetch::prefetch;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
 pub(crate) use texture::premultiply;
 pub use texture::{Outline, PADDING, Region, Texture};
@@ -24,6 +26,9 @@ pub const BIN: usize = 128;
 pub const WHITE: u16 = 255 << 8;
 /// The most quads in a run. It is also the unit of work that threads share while preparing.
 pub const RUN: usize = 4096;
+
+/// How many quads ahead a run's memory is fetched while it is filled.
+const AHEAD: usize = 32;
 
 /// What one frame draws. It can be filled again and again without allocating.
 #[derive(Default)]
@@ -95,8 +100,15 @@ impl Run {
             // Room for every quad to have edges, so that this happens once. What is not used is not touched.
             self.shapes.reserve_exact(3 * self.quads.capacity() - at);
         }
+        (0..N).step_by(2).for_each(|line| prefetch(self.shapes.as_ptr().wrapping_add(at + AHEAD * N + line)));
         self.shapes.extend_from_slice(&shape);
-        self.quads.push(Quad { shape: at as u16, ..quad });
+        self.add_copy(Quad { shape: at as u16, ..quad });
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_copy(&mut self, quad: Quad) {
+        prefetch(self.quads.as_ptr().wrapping_add(self.quads.len() + AHEAD));
+        self.quads.push(quad);
     }
 }
 

@@ -5,7 +5,7 @@ use multiplane_proto::set_parallax::Source;
 
 use super::place::Placer;
 use super::shape::{Cover, Window, area, snap};
-use crate::draw::{Paint, Region, Run, Shape};
+use crate::draw::{Region, Run, Shape};
 use crate::state::{Parallax, Sheet, image_texels};
 
 /// Adds its quad, if any of it is in view. The placer's origin is its top left corner, or with `y_up` its
@@ -55,13 +55,7 @@ pub(super) fn add(placer: &Placer, parallax: &Parallax, uv: DVec2, y_up: bool, r
         // An outline knows nothing of samples that reach round to the other side.
         window.outline = 0;
     }
-    let quad = placer.quad(
-        tint,
-        0,
-        region.texel,
-        region.size[0] as i32,
-        if sheet.linear { Paint::Linear } else { Paint::Nearest },
-    );
+    let quad = placer.quad(&region, tint, 0);
     cover.add(quad, coordinates, &window, shift | u32::from(wraps[0]) << 6 | u32::from(wraps[1]) << 7, run);
     Some(())
 }

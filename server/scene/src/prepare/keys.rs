@@ -1,5 +1,7 @@
 //! What quads are sorted by.
 
+use std::hint::select_unpredictable;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
     Declared,
@@ -27,7 +29,7 @@ pub(super) const LONE: u64 = 0;
 #[inline(always)]
 fn ordered(key: f32) -> u32 {
     let magnitude = key.abs().to_bits();
-    if key < 0.0 { (1 << 31) - magnitude } else { (1 << 31) + magnitude }
+    select_unpredictable(key < 0.0, (1 << 31) - magnitude, (1 << 31) + magnitude)
 }
 
 impl Keys {
@@ -43,9 +45,17 @@ impl Keys {
         self.rounded.push(ordered(key));
     }
 
+    /// With a finite `limit`, it goes just under the tiles of that depth, which is less than its own.
     #[inline(always)]
-    pub fn push_sprite(&mut self, depth: f64, z: f32) {
-        self.push_both(ordered(depth as f32), ordered((depth - f64::from(depth as f32)) as f32), z);
+    pub fn push_sprite(&mut self, depth: f64, limit: f64, z: f32) {
+        let held_back = limit < f64::INFINITY;
+        let rounded =
+            f64::from_bits(select_unpredictable(held_back, limit.to_bits(), depth.to_bits())) as f32;
+        self.push_both(
+            ordered(rounded) - u32::from(held_back),
+            ordered((depth - f64::from(rounded)) as f32),
+            z,
+        );
     }
 
     /// Under any sprite of the same depth.
@@ -59,12 +69,6 @@ impl Keys {
     pub fn push_lone_tile(&mut self, depth: f64) {
         self.push(depth as f32);
         self.ties.push(LONE);
-    }
-
-    /// A sprite that goes just under the tiles of depth `limit`, which is less than its own.
-    #[inline(always)]
-    pub fn push_behind(&mut self, limit: f64, depth: f64, z: f32) {
-        self.push_both(ordered(limit as f32).saturating_sub(1), ordered((depth - limit) as f32), z);
     }
 
     /// Under everything else.

@@ -186,9 +186,9 @@ fn describe(scene: &Scene, id: u32, view: &View, pose: impl Fn(usize) -> Pose) -
 /// Makes room for `length` items, and for a little more when it must grow: a length that wavers
 /// from frame to frame then soon stops causing allocations.
 fn grow<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
-    if buffer.capacity() < length {
+    if buffer.capacity() < length.max(1) {
         buffer.clear();
-        buffer.reserve_exact(length + length / 4 + 64);
+        buffer.reserve_exact(length + length / 2 + 64);
     }
     buffer.resize(length, T::default());
 }

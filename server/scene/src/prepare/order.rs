@@ -99,11 +99,13 @@ impl Source<'_> {
     /// Rounding keeps the order of keys but can make them equal, so only ties need a closer look.
     fn break_ties(&self, items: &mut [Item]) {
         let exact = |item: &Item| self.runs[item.entry().run()].keys.ties[item.entry().quad()];
-        for tied in items.chunk_by_mut(|a, b| a.key() == b.key()) {
+        let mut rest = items;
+        while let Some(start) = rest.array_windows().position(|[a, b]| a.key() == b.key()) {
+            let length = rest[start..].iter().take_while(|item| item.key() == rest[start].key()).count();
+            let tied;
+            (tied, rest) = rest[start..].split_at_mut(length);
             // Lone tiles are of one map, so nothing else is declared between two of them.
-            if let [first, .., last] = tied
-                && (exact(first), exact(last)) != (LONE, LONE)
-            {
+            if (exact(&tied[0]), exact(&tied[length - 1])) != (LONE, LONE) {
                 tied.sort_unstable_by_key(|item| (exact(item), *item));
             }
         }
@@ -121,14 +123,22 @@ fn sort<'a>(mut items: &'a mut [Item], mut spare: &'a mut [Item]) -> &'a mut [It
         .iter()
         .map(|item| item.key())
         .fold((u32::MAX, 0, 0), |(least, most, any), key| (least.min(key), most.max(key), any | key));
-    for shift in (any.trailing_zeros()..32 - (most - least).leading_zeros()).step_by(8) {
-        let digit = |item: &Item| usize::from(((item.key() - least) >> shift) as u8);
-        let mut next = [0u32; 256];
-        items.iter().for_each(|item| next[digit(item)] += 1);
+    let lowest = any.trailing_zeros();
+    let digits = |item: &Item| ((item.key() - least) >> (lowest % 32)).to_le_bytes();
+    let passes = (32 - (most - least).leading_zeros()).saturating_sub(lowest).div_ceil(8) as usize;
+    let mut next = [[0u32; 256]; 4];
+    for item in &*items {
+        next.iter_mut()
+            .zip(digits(item))
+            .take(passes)
+            .for_each(|(next, digit)| next[usize::from(digit)] += 1);
+    }
+    for (next, shift) in next.iter_mut().zip((lowest..32).step_by(8)).take(passes) {
         next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
         for item in &*items {
-            spare[next[digit(item)] as usize] = *item;
-            next[digit(item)] += 1;
+            let next = &mut next[usize::from(((item.key() - least) >> shift) as u8)];
+            spare[*next as usize] = *item;
+            *next += 1;
         }
         std::mem::swap(&mut items, &mut spare);
     }

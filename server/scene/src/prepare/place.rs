@@ -3,6 +3,9 @@
 //! A corner is worked out on the plane first and then projected, so things that share a corner there
 //! share it on screen, at any zoom.
 
+use std::num::NonZero;
+use std::ops::Range;
+
 use glam::DVec2;
 
 use super::camera::{Projection, Turn};
@@ -11,13 +14,13 @@ use super::members::{Style, premultiplied};
 use super::shape;
 use super::turned::Sprite;
 use super::upright::{Axis, BLOCK, FLIPPED, HUGE, Mapping, STRETCHED, UNSEEN};
-use crate::draw::{Blend, Paint, Quad, Run, Shape};
+use crate::draw::{Blend, Paint, Quad, Region, Run, Shape};
 use crate::state::{Sheet, SheetFrame};
 
 /// Sprites or tiles, a block at a time. `at` is a place in the present block.
 pub(super) trait Source {
     /// Moves on, and writes where each one's pivot is from the origin. Returns how many there are.
-    fn next_block(&mut self, xs: &mut [f64; BLOCK], ys: &mut [f64; BLOCK]) -> usize;
+    fn next_block(&mut self, axes: &mut [Axis; 2]) -> usize;
     /// Whether all have the same tint, turn and scale.
     fn look_alike(&self) -> bool;
     fn share_a_frame(&self) -> bool;
@@ -29,7 +32,22 @@ pub(super) trait Source {
     /// With the flips in its signs.
     fn scale(&self, at: usize) -> DVec2;
     fn id(&self, at: usize) -> u32;
-    fn push_key(&mut self, at: usize, keys: &mut Keys);
+    fn push_keys(&mut self, kept: Places, keys: &mut Keys);
+}
+
+/// Some places in a block, a bit for each.
+#[derive(Clone, Copy)]
+pub(super) struct Places(pub u64);
+
+impl Iterator for Places {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let at = NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(at as usize % BLOCK)
+    }
 }
 
 /// How one camera draws a piece.
@@ -49,12 +67,6 @@ pub(super) struct Workbench<'a> {
     pub keys: &'a mut Keys,
 }
 
-#[derive(Clone, Copy)]
-struct Look {
-    tint: [u16; 4],
-    turned: bool,
-}
-
 impl Placer<'_> {
     #[inline(always)]
     pub fn place(&self, source: &mut impl Source, bench: &mut Workbench) {
@@ -66,35 +78,37 @@ impl Placer<'_> {
         }
     }
 
+    /// A quad that samples a region, with no bounds or shape yet.
     #[inline(always)]
-    pub fn quad(&self, tint: [u16; 4], id: u32, texel: u32, stride: i32, paint: Paint) -> Quad {
+    pub fn quad(&self, region: &Region, tint: [u16; 4], id: u32) -> Quad {
         let Style { texture, blend, .. } = self.style;
+        let paint = if self.sheet.linear { Paint::Linear } else { Paint::Nearest } as u8;
         Quad {
             bounds: [0; 4],
             tint,
-            texel,
+            texel: region.texel,
             id,
-            stride: stride as i16,
+            stride: region.size[0] as i16,
             texture,
             shape: 0,
             blend: blend as u8,
-            paint: paint as u8,
+            paint,
         }
     }
 
     #[inline(always)]
-    fn look(&self, source: &impl Source, at: usize) -> Look {
-        Look {
-            tint: self.style.tinted(premultiplied(source.tint(at).to_le_bytes())),
-            turned: source.is_turned(at),
-        }
+    fn tint(&self, source: &impl Source, at: usize) -> [u16; 4] {
+        self.style.tinted(premultiplied(source.tint(at).to_le_bytes()))
     }
 
     /// The pixels to a unit of a frame, if that is so few that a smaller copy may be needed.
     #[inline(always)]
     fn shrinkage(&self, source: &impl Source, at: usize) -> Option<DVec2> {
-        let pixels = || source.scale(at).abs() * self.projection.least_zoom(source.is_turned(at));
-        self.sheet.linear.then(pixels).filter(|&pixels| self.sheet.shrinks(pixels))
+        if !self.sheet.linear {
+            return None;
+        }
+        let pixels = source.scale(at).abs() * self.projection.least_zoom(source.is_turned(at));
+        self.sheet.shrinks(pixels).then_some(pixels)
     }
 
     #[inline(always)]
@@ -105,108 +119,196 @@ impl Placer<'_> {
         }
     }
 
+    /// That of `frame`, without copying the rest.
+    #[inline(always)]
+    fn region(&self, source: &impl Source, at: usize, may_shrink: bool) -> &Region {
+        let frame = source.frame(at);
+        let mip = if may_shrink {
+            self.shrinkage(source, at).and_then(|pixels| self.sheet.mips(frame, pixels).last())
+        } else {
+            None
+        };
+        mip.map_or(&self.sheet.frames[frame].region, |mip| &mip.region)
+    }
+
     #[inline(always)]
     fn place_as<const ALIKE: bool>(
         &self,
         source: &mut impl Source,
-        Workbench { axes: [x, y], run, keys }: &mut Workbench,
+        Workbench { axes, run, keys }: &mut Workbench,
     ) {
-        let &Projection { zoom, snap, upright, .. } = self.projection;
-        let (size, linear) = (self.projection.size.as_ivec2(), self.sheet.linear);
-        let not_a_copy = if self.shortcuts { 0 } else { STRETCHED };
-        let mut count = source.next_block(&mut x.at, &mut y.at);
+        let mut count = source.next_block(axes);
         if count == 0 {
             return;
         }
-        let first_look = self.look(source, 0);
-        let same_size = ALIKE
-            && (source.share_a_frame() || self.sheet.frames_alike && self.shrinkage(source, 0).is_none());
+        let (first_tint, first_turned) = (self.tint(source, 0), source.is_turned(0));
+        let may_shrink = if ALIKE { self.shrinkage(source, 0).is_some() } else { self.sheet.linear };
+        let same_size = ALIKE && (source.share_a_frame() || self.sheet.frames_alike && !may_shrink);
         let mut sized = 0;
-
-        while count > 0 {
-            if upright && if ALIKE { !first_look.turned } else { (0..count).any(|at| !source.is_turned(at)) }
-            {
-                for at in sized..count {
-                    let (frame, scale) = (self.frame(source, at), source.scale(at));
-                    for end in 0..2 {
-                        (x.ends[end][at], y.ends[end][at]) = (frame.corners[end] * scale).into();
-                    }
-                    (x.texels[at], y.texels[at]) = (frame.region.size[0] as i32, frame.region.size[1] as i32);
-                    [x.unit[at], y.unit[at]] =
-                        [1 << Shape::shift_for(frame.region.size[0], frame.region.size[1]); 2];
-                }
+        while count > 0 && !(ALIKE && first_tint[3] == 0) {
+            let all = Places(u64::MAX >> (BLOCK - count));
+            let mut turned = if !self.projection.upright || ALIKE && first_turned { all.0 } else { 0 };
+            for at in 0..if ALIKE { 0 } else { count } {
+                turned |= u64::from(source.is_turned(at)) << at;
+            }
+            let (mut kept, mut classes) = (turned, if turned == 0 { 0 } else { HUGE });
+            if turned != all.0 {
+                self.measure(source, sized..count, axes);
                 sized = if same_size { sized.max(count) } else { 0 };
-                x.project(count, Mapping { zoom: zoom.x, origin: self.origin.x, size: size.x, snap, linear });
-                y.project(count, Mapping { zoom: zoom.y, origin: self.origin.y, size: size.y, snap, linear });
-                let classes = x.class[..count].iter().zip(&y.class).map(|(x, y)| x | y | not_a_copy);
-                if classes.fold(false, |any, class| any | (class & (STRETCHED | UNSEEN) == STRETCHED)) {
-                    x.stretch(count, linear);
-                    y.stretch(count, linear);
-                }
+                let (seen, any) = self.project(count, axes);
+                (kept, classes) = (kept | seen & all.0, classes | any);
             }
 
-            for at in 0..count.min(BLOCK) {
-                let turned = if ALIKE { first_look.turned } else { source.is_turned(at) };
-                let class = if upright && !turned { x.class[at] | y.class[at] | not_a_copy } else { HUGE };
-                if class & UNSEEN != 0 {
-                    continue;
+            if ALIKE && classes & (HUGE | STRETCHED) == 0 {
+                for at in Places(kept) {
+                    run.add_copy(self.copy(
+                        self.region(source, at, may_shrink),
+                        first_tint,
+                        source.id(at),
+                        at,
+                        axes,
+                    ));
                 }
-                let Look { tint, .. } = if ALIKE { first_look } else { self.look(source, at) };
-                if tint[3] == 0 {
-                    continue;
-                }
-                let frame = self.frame(source, at);
-                let (texel, width) = (frame.region.texel, frame.region.size[0] as i32);
-                let bounds = [
-                    x.pixels[0][at] as u16,
-                    y.pixels[0][at] as u16,
-                    x.pixels[1][at] as u16,
-                    y.pixels[1][at] as u16,
-                ];
-                let mapped = self.quad(
-                    tint,
-                    source.id(at),
-                    texel,
-                    width,
-                    if linear { Paint::Linear } else { Paint::Nearest },
-                );
-                if class & (HUGE | STRETCHED) == 0 {
-                    let solid =
-                        frame.region.opaque & (tint == [u16::MAX; 4]) & (self.style.blend == Blend::Normal);
-                    run.quads.push(Quad {
-                        bounds,
-                        texel: texel + (y.first_texel[at] * width + x.first_texel[at]) as u32,
-                        stride: if y.class[at] & FLIPPED == 0 { width } else { -width } as i16,
-                        blend: if solid { Quad::SOLID } else { mapped.blend },
-                        paint: if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy }
-                            as u8,
-                        ..mapped
-                    });
-                } else if class & HUGE == 0 {
-                    let shape = Shape {
-                        u: [x.step[at], 0, x.start[at]],
-                        v: [0, y.step[at], y.start[at]],
-                        last: [x.texels[at] as u16 - 1, y.texels[at] as u16 - 1],
-                        shift_and_outline: x.unit[at].trailing_zeros() | frame.region.outline << 8,
-                    };
-                    run.add(Quad { bounds, ..mapped }, [shape]);
-                } else {
-                    let sprite = Sprite {
-                        frame: &frame,
-                        at: DVec2::new(x.at[at], y.at[at]),
-                        scale: source.scale(at),
-                        linear,
-                    };
-                    let placed =
-                        sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts);
-                    let Some((corners, window)) = placed else { continue };
-                    if !shape::add(mapped, corners, &window, size, run) {
-                        continue;
+            } else {
+                for at in Places(kept) {
+                    let tint = if ALIKE { first_tint } else { self.tint(source, at) };
+                    let class =
+                        if turned >> at & 1 == 0 { axes[0].class[at] | axes[1].class[at] } else { HUGE };
+                    if tint[3] == 0 {
+                        kept &= !(1 << at);
+                    } else if class & HUGE != 0 {
+                        kept &= !(u64::from(!self.add_turned(source, tint, at, axes, run)) << at);
+                    } else if class & STRETCHED != 0 || !self.shortcuts {
+                        self.add_stretched(
+                            self.region(source, at, may_shrink),
+                            tint,
+                            source.id(at),
+                            at,
+                            axes,
+                            run,
+                        );
+                    } else {
+                        run.add_copy(self.copy(
+                            self.region(source, at, may_shrink),
+                            tint,
+                            source.id(at),
+                            at,
+                            axes,
+                        ));
                     }
                 }
-                source.push_key(at, keys);
             }
-            count = source.next_block(&mut x.at, &mut y.at);
+            source.push_keys(Places(kept), keys);
+            count = source.next_block(axes);
         }
     }
+
+    /// Tells the axes the size of some of the block.
+    #[inline(always)]
+    fn measure(&self, source: &impl Source, places: Range<usize>, [x, y]: &mut [Axis; 2]) {
+        for at in places {
+            let (SheetFrame { region: Region { size, .. }, corners }, scale) =
+                (self.frame(source, at), source.scale(at));
+            for (end, corner) in corners.into_iter().enumerate() {
+                (x.ends[end][at], y.ends[end][at]) = (corner * scale).into();
+            }
+            (x.texels[at], y.texels[at]) = (size[0] as i32, size[1] as i32);
+            [x.unit[at], y.unit[at]] = [1 << Shape::shift_for(size[0], size[1]); 2];
+        }
+    }
+
+    /// Works out where the block would be if none of it were turned. Returns the places that are in view,
+    /// and their classes together.
+    #[inline(always)]
+    fn project(&self, count: usize, [x, y]: &mut [Axis; 2]) -> (u64, i32) {
+        let (&Projection { zoom, snap, size, .. }, linear) = (self.projection, self.sheet.linear);
+        x.project(count, Mapping { zoom: zoom.x, origin: self.origin.x, size: size.x as i32, snap, linear });
+        y.project(count, Mapping { zoom: zoom.y, origin: self.origin.y, size: size.y as i32, snap, linear });
+        let (mut seen, mut classes) = (0, if self.shortcuts { 0 } else { STRETCHED });
+        for (at, class) in x.class[..count].iter().zip(&y.class).map(|(x, y)| x | y).enumerate() {
+            seen |= u64::from(class & UNSEEN == 0) << at;
+            classes |= if class & UNSEEN == 0 { class } else { 0 };
+        }
+        if classes & STRETCHED != 0 {
+            x.stretch(count, linear);
+            y.stretch(count, linear);
+        }
+        (seen, classes)
+    }
+
+    #[inline(always)]
+    fn copy(&self, region: &Region, tint: [u16; 4], id: u32, at: usize, axes @ [x, y]: &[Axis; 2]) -> Quad {
+        let (width, quad) = (region.size[0] as i32, self.quad(region, tint, id));
+        let solid = region.opaque & (tint == [u16::MAX; 4]) & (self.style.blend == Blend::Normal);
+        Quad {
+            bounds: bounds(at, axes),
+            texel: region.texel + (y.first_texel[at] * width + x.first_texel[at]) as u32,
+            stride: if y.class[at] & FLIPPED == 0 { width } else { -width } as i16,
+            blend: if solid { Quad::SOLID } else { quad.blend },
+            paint: if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy } as u8,
+            ..quad
+        }
+    }
+
+    #[inline(always)]
+    fn add_stretched(
+        &self,
+        region: &Region,
+        tint: [u16; 4],
+        id: u32,
+        at: usize,
+        axes @ [x, y]: &[Axis; 2],
+        run: &mut Run,
+    ) {
+        let shape = Shape {
+            u: [x.step[at], 0, x.start[at]],
+            v: [0, y.step[at], y.start[at]],
+            last: [x.texels[at] as u16 - 1, y.texels[at] as u16 - 1],
+            shift_and_outline: x.unit[at].trailing_zeros() | region.outline << 8,
+        };
+        run.add(Quad { bounds: bounds(at, axes), ..self.quad(region, tint, id) }, [shape]);
+    }
+
+    /// For one that is turned or huge. Returns whether it is in view.
+    #[inline(always)]
+    fn add_turned(
+        &self,
+        source: &impl Source,
+        tint: [u16; 4],
+        at: usize,
+        [x, y]: &[Axis; 2],
+        run: &mut Run,
+    ) -> bool {
+        let shrunk;
+        let frame = match self.shrinkage(source, at) {
+            None => &self.sheet.frames[source.frame(at)],
+            Some(_) => {
+                shrunk = self.frame(source, at);
+                &shrunk
+            }
+        };
+        let sprite = Sprite {
+            frame,
+            at: DVec2::new(x.at[at], y.at[at]),
+            scale: source.scale(at),
+            linear: self.sheet.linear,
+        };
+        let Some((corners, window)) =
+            sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts)
+        else {
+            return false;
+        };
+        shape::add(
+            self.quad(&frame.region, tint, source.id(at)),
+            corners,
+            &window,
+            self.projection.size.as_ivec2(),
+            run,
+        )
+    }
+}
+
+#[inline(always)]
+fn bounds(at: usize, [x, y]: &[Axis; 2]) -> [u16; 4] {
+    [x.pixels[0][at] as u16, y.pixels[0][at] as u16, x.pixels[1][at] as u16, y.pixels[1][at] as u16]
 }

@@ -11,7 +11,7 @@ use super::tiles::Tiles;
 use super::upright::Axis;
 use super::walls::Lookout;
 use super::{backdrop, rows};
-use crate::draw::Run;
+use crate::draw::{RUN, Run};
 
 pub(super) fn fill(
     context: Context,
@@ -24,10 +24,11 @@ pub(super) fn fill(
     let Context { stage, scene, shortcuts } = context;
     run.quads.clear();
     run.shapes.clear();
-    // The cells in view change a little with every move of the camera.
-    let room = planned.rows.next_power_of_two();
-    run.quads.reserve_exact(room);
-    keys.clear(planned.order, room);
+    if run.quads.capacity() < planned.rows {
+        // The cells in view change a little with every move of the camera.
+        run.quads.reserve_exact((planned.rows * 3 / 2).next_power_of_two().min(RUN));
+    }
+    keys.clear(planned.order, run.quads.capacity());
     let (level, mut bench) = (Level::new(), Workbench { axes, run, keys });
     let mut lookout = None;
     if !planned.walls.is_empty() {

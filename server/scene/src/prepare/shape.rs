@@ -109,11 +109,14 @@ impl Cover {
             last: window.size.map(|side| side as u16 - 1),
             shift_and_outline: settings | window.outline << 8,
         };
-        match self.edges.map(bytemuck::cast::<_, [Shape; 2]>) {
-            Some([first, second]) => run.add(
-                quad,
-                [Shape { shift_and_outline: shape.shift_and_outline | 0x20, ..shape }, first, second],
-            ),
+        match &self.edges {
+            Some(edges) => {
+                let [first, second] = bytemuck::cast::<_, [Shape; 2]>(*edges);
+                run.add(
+                    quad,
+                    [Shape { shift_and_outline: shape.shift_and_outline | 0x20, ..shape }, first, second],
+                );
+            }
             None => run.add(quad, [shape]),
         }
     }

@@ -7,10 +7,10 @@ use multiplane_proto::columns::Attribute::{self, *};
 
 use super::camera::Turn;
 use super::keys::{Keys, Order};
-use super::place::Source;
+use super::place::{Places, Source};
 use super::rows::Pages;
-use super::upright::BLOCK;
-use super::walls::Lookout;
+use super::upright::{Axis, BLOCK};
+use super::walls::{Feet, Lookout};
 use crate::state::{Clock, Ground, Page, Sheet};
 
 pub(super) struct Sprites<'a, 'b> {
@@ -47,7 +47,7 @@ impl Sprites<'_, '_> {
 
 impl Source for Sprites<'_, '_> {
     #[inline(always)]
-    fn next_block(&mut self, xs: &mut [f64; BLOCK], ys: &mut [f64; BLOCK]) -> usize {
+    fn next_block(&mut self, [Axis { at: xs, .. }, Axis { at: ys, .. }]: &mut [Axis; 2]) -> usize {
         let count = self.rows.len().min(BLOCK);
         (self.first, self.rows.start) = (self.rows.start, self.rows.start + count);
         if count == 0 {
@@ -120,22 +120,32 @@ impl Source for Sprites<'_, '_> {
     }
 
     #[inline(always)]
-    fn push_key(&mut self, at: usize, keys: &mut Keys) {
+    fn push_keys(&mut self, kept: Places, keys: &mut Keys) {
+        let (xy, first, ground) = (self.pages[Xy as usize], self.first, self.ground);
         match self.order {
             Order::Declared => {}
-            Order::Key => keys.push(self.float(Key, at)),
-            Order::Y => keys.push(self.page(Xy).pair(self.first + at)[1] * self.ground.unit.y as f32),
+            Order::Key => kept.for_each(|at| keys.push(self.float(Key, at))),
+            Order::Y => kept.for_each(|at| keys.push(xy.pair(first + at)[1] * ground.unit.y as f32)),
+            Order::Depth { .. } if kept.0 == 0 => {}
             Order::Depth { by_z } => {
-                let xy = DVec2::from(self.page(Xy).pair(self.first + at).map(f64::from));
-                let (foot, z) = (self.anchor + self.ground.plane(xy), self.float(Z, at));
-                let limit = match &mut self.lookout {
-                    Some(lookout) => lookout.limit(foot, z),
-                    None => None,
+                let mut feet = Feet {
+                    xs: [0.0; BLOCK],
+                    ys: [0.0; BLOCK],
+                    zs: [0.0; BLOCK],
+                    limits: [f64::INFINITY; BLOCK],
                 };
-                match limit {
-                    Some(limit) => keys.push_behind(limit, foot.y, z),
-                    None => keys.push_sprite(foot.y, if by_z { z } else { 0.0 }),
+                for at in kept {
+                    let [x, y] = xy.pair(first + at);
+                    (feet.xs[at], feet.ys[at]) =
+                        (self.anchor + ground.plane(DVec2::new(x.into(), y.into()))).into();
+                    feet.zs[at] = self.float(Z, at);
                 }
+                if let Some(lookout) = &mut self.lookout {
+                    lookout.look(&mut feet, kept);
+                }
+                kept.for_each(|at| {
+                    keys.push_sprite(feet.ys[at], feet.limits[at], if by_z { feet.zs[at] } else { 0.0 })
+                });
             }
         }
     }

@@ -8,10 +8,10 @@ use multiplane_proto::columns::TileAttribute;
 
 use super::camera::Turn;
 use super::keys::{Keys, Order};
-use super::place::Source;
+use super::place::{Places, Source};
 use super::plan::PlannedRun;
 use super::spans::{Sight, Span, Spans};
-use super::upright::BLOCK;
+use super::upright::{Axis, BLOCK};
 use crate::state::{CHUNK, Chunk, ChunkKey, Scene, Sheet};
 
 const SWAPPED: u8 = 4;
@@ -121,7 +121,7 @@ impl<'a> Tiles<'a> {
 
 impl Source for Tiles<'_> {
     #[inline(always)]
-    fn next_block(&mut self, xs: &mut [f64; BLOCK], ys: &mut [f64; BLOCK]) -> usize {
+    fn next_block(&mut self, [Axis { at: xs, .. }, Axis { at: ys, .. }]: &mut [Axis; 2]) -> usize {
         let (&Sight { sheet, ref grid, lift, .. }, count) = (self.sight, self.read(xs));
         let shared = sheet.tile_pivot.unwrap_or_default();
         for at in 0..count {
@@ -189,13 +189,15 @@ impl Source for Tiles<'_> {
     }
 
     #[inline(always)]
-    fn push_key(&mut self, at: usize, keys: &mut Keys) {
-        let depth = self.anchor + self.tops[at] * self.sight.tilemap.scale;
+    fn push_keys(&mut self, kept: Places, keys: &mut Keys) {
+        let depth = |at: usize| self.anchor + self.tops[at] * self.sight.tilemap.scale;
         match self.order {
             Order::Declared => {}
-            Order::Key | Order::Y => keys.push(0.0),
-            Order::Depth { .. } if self.lone => keys.push_lone_tile(depth),
-            Order::Depth { by_z } => keys.push_tile(depth, if by_z { self.heights[at] } else { 0.0 }),
+            Order::Key | Order::Y => kept.for_each(|_| keys.push(0.0)),
+            Order::Depth { .. } if self.lone => kept.for_each(|at| keys.push_lone_tile(depth(at))),
+            Order::Depth { by_z } => {
+                kept.for_each(|at| keys.push_tile(depth(at), if by_z { self.heights[at] } else { 0.0 }))
+            }
         }
     }
 }

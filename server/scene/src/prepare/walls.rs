@@ -2,12 +2,17 @@
 //! never covers what stands on it or beside it. But a sprite in the front half of a cell is then ahead of
 //! the two cells that it faces, and if the one on its side holds something taller, it must go behind that.
 
+use std::hint::select_unpredictable;
+
 use glam::{DVec2, IVec2};
 use multiplane_proto::columns::TileAttribute;
 
 use super::members::{Member, What};
+use super::place::Places;
 use super::plan::Context;
-use crate::state::{Chunk, ChunkKey, Ground, Lines, Sheet};
+use super::shape::round;
+use super::upright::BLOCK;
+use crate::state::{ChunkKey, EMPTY, Ground, Lines, Sheet, Values};
 
 /// An isometric tilemap whose tiles are not all equally tall. Lengths are on the plane.
 pub(super) struct Wall {
@@ -48,13 +53,29 @@ impl Wall {
     }
 }
 
-type Found<'a> = Option<(ChunkKey, Option<(&'a Chunk, &'a Sheet)>)>;
+/// A chunk's tiles and heights. Where there is no chunk, they are those of an empty one.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    key: ChunkKey,
+    tiles: Values<'a>,
+    heights: Values<'a>,
+}
 
 /// Looks at a layer's walls, remembering the chunks that it has found.
 pub(super) struct Lookout<'a> {
     context: Context<'a>,
     walls: &'a [Wall],
-    found: [Found<'a>; 256],
+    found: [Option<Found<'a>>; 256],
+}
+
+/// For each sprite of a block.
+pub(super) struct Feet {
+    /// Where it is on the ground, as a point of the plane.
+    pub xs: [f64; BLOCK],
+    pub ys: [f64; BLOCK],
+    pub zs: [f32; BLOCK],
+    /// The depth of a tile that it must go behind though its own depth is more, or else infinity.
+    pub limits: [f64; BLOCK],
 }
 
 impl<'a> Lookout<'a> {
@@ -62,53 +83,59 @@ impl<'a> Lookout<'a> {
         Lookout { context, walls, found: [None; 256] }
     }
 
-    /// The depth of a tile that a sprite on the ground at `at` must go behind, if that is less than its own.
+    /// Lowers the limits of some sprites.
     #[inline(always)]
-    pub fn limit(&mut self, at: DVec2, z: f32) -> Option<f64> {
-        let mut limit = None::<f64>;
+    pub fn look(&mut self, feet: &mut Feet, places: Places) {
         for wall in self.walls {
-            let along = (at - wall.anchor) * wall.per_cell;
-            let exact = DVec2::new(along.y + along.x, along.y - along.x);
-            let (cell, within) = (exact.floor(), exact - exact.floor());
-            if within.x + within.y >= 1.0 {
-                let (own, side) = (cell.as_ivec2(), if within.x >= within.y { IVec2::X } else { IVec2::Y });
-                let faced = self.top(wall, own.wrapping_add(side)) - 0.5 * wall.scale;
-                if faced > f64::from(z) * wall.lift && faced > self.top(wall, own) {
-                    let depth = wall.anchor.y + (cell.x + cell.y + 1.0) * wall.cell.y / 2.0;
-                    limit = Some(limit.map_or(depth, |limit| limit.min(depth)));
-                }
+            let Some(sheet) = self.context.stage.sheets.get(wall.sheet) else { continue };
+            let (mut own, mut right, mut front) = ([[0; BLOCK]; 2], [0; BLOCK], 0);
+            for at in 0..BLOCK {
+                let (across, down) = (
+                    (feet.xs[at] - wall.anchor.x) * wall.per_cell.x,
+                    (feet.ys[at] - wall.anchor.y) * wall.per_cell.y,
+                );
+                let (x, y) = (down + across, down - across);
+                (own[0][at], own[1][at]) = (round(x.floor()), round(y.floor()));
+                right[at] = i32::from(x - x.floor() >= y - y.floor());
+                front |= u64::from(x - x.floor() + (y - y.floor()) >= 1.0) << at;
+            }
+            for at in Places(places.0 & front) {
+                let own = IVec2::new(own[0][at], own[1][at]);
+                let faced = self.top(wall, sheet, own.wrapping_add(IVec2::new(right[at], 1 - right[at])))
+                    - 0.5 * wall.scale;
+                let depth = wall.anchor.y + (f64::from(own.x) + f64::from(own.y) + 1.0) * wall.cell.y / 2.0;
+                let hides = (faced > f64::from(feet.zs[at]) * wall.lift)
+                    & (faced > self.top(wall, sheet, own))
+                    & (depth < feet.limits[at]);
+                feet.limits[at] =
+                    f64::from_bits(select_unpredictable(hides, depth.to_bits(), feet.limits[at].to_bits()));
             }
         }
-        limit
     }
 
     /// How far a cell's tile reaches above where a flat one on the ground would.
     #[inline(always)]
-    fn top(&mut self, wall: &Wall, cell: IVec2) -> f64 {
+    fn top(&mut self, wall: &Wall, sheet: &Sheet, cell: IVec2) -> f64 {
         let (key, cell) = wall.map.with_cell(cell);
-        let slot = &mut self.found[(key.x.wrapping_add(key.y << 4) as u32)
-            .wrapping_add(key.tilemap.wrapping_mul(136)) as usize
-            % 256];
-        let found = match *slot {
-            Some((known, found)) if known == key => found,
-            _ => {
-                slot.insert((
-                    key,
-                    self.context
-                        .scene
-                        .chunks
-                        .get(key)
-                        .map(|chunk| &**chunk)
-                        .zip(self.context.stage.sheets.get(wall.sheet).map(|sheet| &**sheet)),
-                ))
-                .1
-            }
+        let slot = &mut self.found[usize::from(
+            (key.x as u8)
+                .wrapping_add((key.y as u8) << 4)
+                .wrapping_add((key.tilemap as u8).wrapping_mul(136)),
+        )];
+        let found = match slot {
+            Some(found) if found.key == key => found,
+            _ => slot.insert(find(self.context, key)),
         };
-        let Some((chunk, sheet)) = found else { return f64::NEG_INFINITY };
-        let z = f32::from_bits(chunk.values(TileAttribute::Z).get(cell));
-        let details = sheet.details.get(chunk.values(TileAttribute::Tile).get(cell) as usize);
-        details.map_or(f64::NEG_INFINITY, |details| {
-            details.tile_height * wall.scale - wall.cell.y + f64::from(z) * wall.lift
-        })
+        let lifted = f64::from(f32::from_bits(found.heights.get(cell))) * wall.lift - wall.cell.y;
+        sheet
+            .details
+            .get(found.tiles.get(cell) as usize)
+            .map_or(f64::NEG_INFINITY, |details| details.tile_height * wall.scale + lifted)
     }
+}
+
+#[cold]
+fn find(context: Context<'_>, key: ChunkKey) -> Found<'_> {
+    let chunk = context.scene.chunks.get(key).map_or(&EMPTY, |chunk| chunk);
+    Found { key, tiles: chunk.values(TileAttribute::Tile), heights: chunk.values(TileAttribute::Z) }
 }

@@ -51,6 +51,9 @@ pub(crate) struct Chunk {
     pub heights: [f32; 2],
 }
 
+pub(crate) static EMPTY: Chunk =
+    Chunk { halves: [const { [None, None] }; TileAttribute::ALL.len()], heights: [0.0; 2] };
+
 /// One attribute of a chunk's cells, row by row.
 #[derive(Clone, Copy)]
 pub(crate) struct Values<'a> {

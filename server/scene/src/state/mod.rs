@@ -26,7 +26,7 @@ mod worlds;
 
 pub(crate) use batch::{Batch, Edit, Rows, Selection};
 pub(crate) use camera::{Camera, Pose, shortest_turn};
-pub(crate) use chunk::{CHUNK, Chunk, ChunkKey, Chunks};
+pub(crate) use chunk::{CHUNK, Chunk, ChunkKey, Chunks, EMPTY, Values};
 pub(crate) use clip::Clip;
 pub(crate) use clock::{Clock, Moment};
 pub(crate) use column::{Column, Page};
