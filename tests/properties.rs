@@ -17,7 +17,7 @@ use crate::support::studio::assert_same_bytes;
 
 fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
     let sprites = if seed < 20 { scene(seed, most_rows) } else { with_ids(seed, scene(seed, most_rows)) };
-    if seed % 2 == 0 { sprites } else { with_world(seed, sprites) }
+    if seed.is_multiple_of(2) { sprites } else { with_world(seed, sprites) }
 }
 
 fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {

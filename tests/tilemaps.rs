@@ -86,13 +86,14 @@ fn an_opaque_map_has_no_gaps_and_no_pixel_twice() {
 
 #[test]
 fn a_tile_is_swapped_and_then_mirrored_and_keeps_its_bottom_left() {
+    type Step = fn(&RgbaImage) -> RgbaImage;
     on_both(|studio| {
         let tile = numbered(6, 4);
         let sheet = studio.sheet(art::sheet(&tile).pivot(0.9, -2.0));
         let map = studio.scene.tilemap(&sheet, TilemapOptions::new().cell(8.0, 8.0)).wait().unwrap();
         let view = studio.view((8, 8));
         for flip in 0..16u8 {
-            let steps: [(u8, fn(&RgbaImage) -> RgbaImage); 3] =
+            let steps: [(u8, Step); 3] =
                 [(4, |tile| flip_horizontal(&rotate90(tile))), (1, flip_horizontal), (2, flip_vertical)];
             let expected = steps
                 .iter()

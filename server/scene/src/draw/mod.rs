@@ -6,6 +6,7 @@ mod mips;
 mod output;
 mod prefetch;
 mod quad;
+mod run;
 mod supersample;
 mod texture;
 
@@ -16,6 +17,7 @@ pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use prefetch::prefetch;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
+pub use run::Run;
 pub(crate) use texture::premultiply;
 pub use texture::{Outline, PADDING, Region, Texture};
 
@@ -26,9 +28,6 @@ pub const BIN: usize = 128;
 pub const WHITE: u16 = 255 << 8;
 /// The most quads in a run. It is also the unit of work that threads share while preparing.
 pub const RUN: usize = 4096;
-
-/// How many quads ahead a run's memory is fetched while it is filled.
-const AHEAD: usize = 32;
 
 /// What one frame draws. It can be filled again and again without allocating.
 #[derive(Default)]
@@ -63,13 +62,6 @@ pub struct Pass {
     pub ids: Option<usize>,
 }
 
-/// Quads that were made together, in declaration order.
-#[derive(Default)]
-pub struct Run {
-    pub quads: Vec<Quad>,
-    pub shapes: Vec<Shape>,
-}
-
 /// Names a quad. Entries compare in declaration order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
@@ -88,27 +80,6 @@ impl Entry {
     #[inline]
     pub fn quad(self) -> usize {
         self.0 as usize % RUN
-    }
-}
-
-impl Run {
-    /// Adds a quad, and its shape with or without edges.
-    #[inline(always)]
-    pub(crate) fn add<const N: usize>(&mut self, quad: Quad, shape: [Shape; N]) {
-        let at = self.shapes.len();
-        if at + N > self.shapes.capacity() {
-            // Room for every quad to have edges, so that this happens once. What is not used is not touched.
-            self.shapes.reserve_exact(3 * self.quads.capacity() - at);
-        }
-        (0..N).step_by(2).for_each(|line| prefetch(self.shapes.as_ptr().wrapping_add(at + AHEAD * N + line)));
-        self.shapes.extend_from_slice(&shape);
-        self.add_copy(Quad { shape: at as u16, ..quad });
-    }
-
-    #[inline(always)]
-    pub(crate) fn add_copy(&mut self, quad: Quad) {
-        prefetch(self.quads.as_ptr().wrapping_add(self.quads.len() + AHEAD));
-        self.quads.push(quad);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Region;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Blend {
@@ -86,6 +88,12 @@ impl Quad {
             3 => Blend::Screen,
             _ => Blend::Normal,
         }
+    }
+
+    /// With the texels of a region.
+    #[inline(always)]
+    pub(crate) fn of(self, region: &Region) -> Quad {
+        Quad { texel: region.texel, stride: region.size[0] as i16, ..self }
     }
 
     /// Whether it is a copy whose texels simply replace what is under them. A compositor may use this to

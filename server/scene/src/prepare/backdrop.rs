@@ -55,7 +55,7 @@ pub(super) fn add(placer: &Placer, parallax: &Parallax, uv: DVec2, y_up: bool, r
         // An outline knows nothing of samples that reach round to the other side.
         window.outline = 0;
     }
-    let quad = placer.quad(&region, tint, 0);
+    let quad = placer.blank(tint).of(&region);
     cover.add(quad, coordinates, &window, shift | u32::from(wraps[0]) << 6 | u32::from(wraps[1]) << 7, run);
     Some(())
 }

@@ -22,8 +22,6 @@ pub(super) struct Keys {
     pub ties: Vec<u64>,
 }
 
-pub(super) const LONE: u64 = 0;
-
 /// Negating, rather than inverting, makes -0 equal 0 and keeps a key's trailing zeros, which the radix
 /// sort skips.
 #[inline(always)]
@@ -62,13 +60,6 @@ impl Keys {
     #[inline(always)]
     pub fn push_tile(&mut self, depth: f64, z: f32) {
         self.push_both(ordered(depth as f32), 0, z);
-    }
-
-    /// The same, for a tile that overlaps no other of its depth, so that their order does not matter.
-    #[inline(always)]
-    pub fn push_lone_tile(&mut self, depth: f64) {
-        self.push(depth as f32);
-        self.ties.push(LONE);
     }
 
     /// Under everything else.

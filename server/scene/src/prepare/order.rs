@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bins::{Bins, Item};
 use super::grow;
-use super::keys::{LONE, Order};
+use super::keys::Order;
 use super::plan::Plan;
 use crate::draw::{DrawList, Entry, Pass, pass_of};
 
@@ -68,19 +68,25 @@ impl Source<'_> {
             let planned = self.plan.passes[pass].runs.clone();
             let mut runs = &self.runs[planned.clone()];
             for layer in self.plan.runs[planned].chunk_by(|a, b| a.layer == b.layer) {
+                let runs = runs.split_off(..layer.len()).unwrap_or_default();
                 let mut count = 0;
-                for run in runs.split_off(..layer.len()).unwrap_or_default() {
-                    let items = run.items(bin..bin + 1);
-                    scratch[count..count + items.len()].copy_from_slice(items);
-                    count += items.len();
-                }
+                let ends = [false, true].map(|lone| {
+                    for (run, _) in runs.iter().zip(layer).filter(|(_, planned)| planned.lone == lone) {
+                        let items = run.items(bin..bin + 1);
+                        scratch[count..count + items.len()].copy_from_slice(items);
+                        count += items.len();
+                    }
+                    count
+                });
                 let (items, spare) = scratch[..2 * count].split_at_mut(count);
+                let ((items, tiles), (spare, spare_tiles)) =
+                    (items.split_at_mut(ends[0]), spare.split_at_mut(ends[0]));
                 let items = if layer[0].order == Order::Declared { items } else { sort(items, spare) };
                 if let Order::Depth { .. } = layer[0].order {
                     self.break_ties(items);
                 }
-                let out = entries.split_off_mut(..count).unwrap_or_default();
-                out.iter_mut().zip(items).for_each(|(entry, item)| *entry = item.entry());
+                let tiles = if tiles.is_sorted() { tiles } else { sort(tiles, spare_tiles) };
+                merge(tiles, items, entries.split_off_mut(..count).unwrap_or_default());
             }
         }
     }
@@ -104,12 +110,25 @@ impl Source<'_> {
             let length = rest[start..].iter().take_while(|item| item.key() == rest[start].key()).count();
             let tied;
             (tied, rest) = rest[start..].split_at_mut(length);
-            // Lone tiles are of one map, so nothing else is declared between two of them.
-            if (exact(&tied[0]), exact(&tied[length - 1])) != (LONE, LONE) {
-                tied.sort_unstable_by_key(|item| (exact(item), *item));
-            }
+            tied.sort_unstable_by_key(|item| (exact(item), *item));
         }
     }
+}
+
+/// Both are sorted. A tile goes before anything else of its key.
+fn merge(mut tiles: &[Item], mut others: &[Item], out: &mut [Entry]) {
+    let mut out = out.iter_mut();
+    let mut copy_while = |items: &mut &[Item], below: u64| {
+        while let Some(item) = items.first().filter(|item| u64::from(item.key()) < below) {
+            out.next().into_iter().for_each(|entry| *entry = item.entry());
+            *items = &items[1..];
+        }
+    };
+    while let Some(tile) = tiles.first() {
+        copy_while(&mut others, tile.key().into());
+        copy_while(&mut tiles, others.first().map_or(u64::MAX, |other| u64::from(other.key()) + 1));
+    }
+    out.zip(others).for_each(|(entry, item)| *entry = item.entry());
 }
 
 /// A stable sort by key. It makes one pass for each byte of the bits in which the keys differ, and

@@ -4,7 +4,6 @@
 //! share it on screen, at any zoom.
 
 use std::num::NonZero;
-use std::ops::Range;
 
 use glam::DVec2;
 
@@ -13,8 +12,8 @@ use super::keys::Keys;
 use super::members::{Style, premultiplied};
 use super::shape;
 use super::turned::Sprite;
-use super::upright::{Axis, BLOCK, FLIPPED, HUGE, Mapping, STRETCHED, UNSEEN};
-use crate::draw::{Blend, Paint, Quad, Region, Run, Shape};
+use super::upright::{Axis, BLOCK, HUGE, Mapping, STRETCHED, UNSEEN, copy, map, stretched};
+use crate::draw::{Paint, Quad, Region, Run, Shape};
 use crate::state::{Sheet, SheetFrame};
 
 /// Sprites or tiles, a block at a time. `at` is a place in the present block.
@@ -78,17 +77,17 @@ impl Placer<'_> {
         }
     }
 
-    /// A quad that samples a region, with no bounds or shape yet.
+    /// A quad with no bounds, texels or id yet.
     #[inline(always)]
-    pub fn quad(&self, region: &Region, tint: [u16; 4], id: u32) -> Quad {
+    pub fn blank(&self, tint: [u16; 4]) -> Quad {
         let Style { texture, blend, .. } = self.style;
         let paint = if self.sheet.linear { Paint::Linear } else { Paint::Nearest } as u8;
         Quad {
             bounds: [0; 4],
             tint,
-            texel: region.texel,
-            id,
-            stride: region.size[0] as i16,
+            texel: 0,
+            id: 0,
+            stride: 0,
             texture,
             shape: 0,
             blend: blend as u8,
@@ -121,12 +120,11 @@ impl Placer<'_> {
 
     /// That of `frame`, without copying the rest.
     #[inline(always)]
-    fn region(&self, source: &impl Source, at: usize, may_shrink: bool) -> &Region {
+    fn region(&self, source: &impl Source, at: usize) -> &Region {
         let frame = source.frame(at);
-        let mip = if may_shrink {
-            self.shrinkage(source, at).and_then(|pixels| self.sheet.mips(frame, pixels).last())
-        } else {
-            None
+        let mip = match self.shrinkage(source, at) {
+            Some(pixels) => self.sheet.mips(frame, pixels).last(),
+            None => None,
         };
         mip.map_or(&self.sheet.frames[frame].region, |mip| &mip.region)
     }
@@ -142,9 +140,12 @@ impl Placer<'_> {
             return;
         }
         let (first_tint, first_turned) = (self.tint(source, 0), source.is_turned(0));
-        let may_shrink = if ALIKE { self.shrinkage(source, 0).is_some() } else { self.sheet.linear };
+        let may_shrink = self.shrinkage(source, 0).is_some();
         let same_size = ALIKE && (source.share_a_frame() || self.sheet.frames_alike && !may_shrink);
-        let mut sized = 0;
+        if same_size {
+            self.measure(source, 1, axes);
+            axes.iter_mut().for_each(Axis::size_all_as_first);
+        }
         while count > 0 && !(ALIKE && first_tint[3] == 0) {
             let all = Places(u64::MAX >> (BLOCK - count));
             let mut turned = if !self.projection.upright || ALIKE && first_turned { all.0 } else { 0 };
@@ -153,21 +154,27 @@ impl Placer<'_> {
             }
             let (mut kept, mut classes) = (turned, if turned == 0 { 0 } else { HUGE });
             if turned != all.0 {
-                self.measure(source, sized..count, axes);
-                sized = if same_size { sized.max(count) } else { 0 };
+                if !same_size {
+                    self.measure(source, count, axes);
+                }
                 let (seen, any) = self.project(count, axes);
                 (kept, classes) = (kept | seen & all.0, classes | any);
             }
 
-            if ALIKE && classes & (HUGE | STRETCHED) == 0 {
+            let (frames, blank) = (&self.sheet.frames[..], self.blank(first_tint));
+            let parts = {
+                #[inline(always)]
+                |at| (Quad { id: source.id(at), ..blank }, &frames[source.frame(at)].region)
+            };
+            if ALIKE && !may_shrink && classes & (HUGE | STRETCHED) == 0 {
                 for at in Places(kept) {
-                    run.add_copy(self.copy(
-                        self.region(source, at, may_shrink),
-                        first_tint,
-                        source.id(at),
-                        at,
-                        axes,
-                    ));
+                    let (blank, region) = parts(at);
+                    run.add_copy(copy(blank, region, at, axes));
+                }
+            } else if ALIKE && !may_shrink && classes & HUGE == 0 {
+                for at in Places(kept) {
+                    let (blank, region) = parts(at);
+                    run.add(stretched(blank, region, at, axes), [map(region, at, axes)]);
                 }
             } else {
                 for at in Places(kept) {
@@ -178,23 +185,14 @@ impl Placer<'_> {
                         kept &= !(1 << at);
                     } else if class & HUGE != 0 {
                         kept &= !(u64::from(!self.add_turned(source, tint, at, axes, run)) << at);
-                    } else if class & STRETCHED != 0 || !self.shortcuts {
-                        self.add_stretched(
-                            self.region(source, at, may_shrink),
-                            tint,
-                            source.id(at),
-                            at,
-                            axes,
-                            run,
-                        );
                     } else {
-                        run.add_copy(self.copy(
-                            self.region(source, at, may_shrink),
-                            tint,
-                            source.id(at),
-                            at,
-                            axes,
-                        ));
+                        let (region, blank) =
+                            (self.region(source, at), Quad { id: source.id(at), ..self.blank(tint) });
+                        if class & STRETCHED != 0 || !self.shortcuts {
+                            run.add(stretched(blank, region, at, axes), [map(region, at, axes)]);
+                        } else {
+                            run.add_copy(copy(blank, region, at, axes));
+                        }
                     }
                 }
             }
@@ -203,10 +201,10 @@ impl Placer<'_> {
         }
     }
 
-    /// Tells the axes the size of some of the block.
+    /// Tells the axes the size of the first `count` of the block.
     #[inline(always)]
-    fn measure(&self, source: &impl Source, places: Range<usize>, [x, y]: &mut [Axis; 2]) {
-        for at in places {
+    fn measure(&self, source: &impl Source, count: usize, [x, y]: &mut [Axis; 2]) {
+        for at in 0..count {
             let (SheetFrame { region: Region { size, .. }, corners }, scale) =
                 (self.frame(source, at), source.scale(at));
             for (end, corner) in corners.into_iter().enumerate() {
@@ -234,39 +232,6 @@ impl Placer<'_> {
             y.stretch(count, linear);
         }
         (seen, classes)
-    }
-
-    #[inline(always)]
-    fn copy(&self, region: &Region, tint: [u16; 4], id: u32, at: usize, axes @ [x, y]: &[Axis; 2]) -> Quad {
-        let (width, quad) = (region.size[0] as i32, self.quad(region, tint, id));
-        let solid = region.opaque & (tint == [u16::MAX; 4]) & (self.style.blend == Blend::Normal);
-        Quad {
-            bounds: bounds(at, axes),
-            texel: region.texel + (y.first_texel[at] * width + x.first_texel[at]) as u32,
-            stride: if y.class[at] & FLIPPED == 0 { width } else { -width } as i16,
-            blend: if solid { Quad::SOLID } else { quad.blend },
-            paint: if x.class[at] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy } as u8,
-            ..quad
-        }
-    }
-
-    #[inline(always)]
-    fn add_stretched(
-        &self,
-        region: &Region,
-        tint: [u16; 4],
-        id: u32,
-        at: usize,
-        axes @ [x, y]: &[Axis; 2],
-        run: &mut Run,
-    ) {
-        let shape = Shape {
-            u: [x.step[at], 0, x.start[at]],
-            v: [0, y.step[at], y.start[at]],
-            last: [x.texels[at] as u16 - 1, y.texels[at] as u16 - 1],
-            shift_and_outline: x.unit[at].trailing_zeros() | region.outline << 8,
-        };
-        run.add(Quad { bounds: bounds(at, axes), ..self.quad(region, tint, id) }, [shape]);
     }
 
     /// For one that is turned or huge. Returns whether it is in view.
@@ -299,16 +264,11 @@ impl Placer<'_> {
             return false;
         };
         shape::add(
-            self.quad(&frame.region, tint, source.id(at)),
+            Quad { id: source.id(at), ..self.blank(tint) }.of(&frame.region),
             corners,
             &window,
             self.projection.size.as_ivec2(),
             run,
         )
     }
-}
-
-#[inline(always)]
-fn bounds(at: usize, [x, y]: &[Axis; 2]) -> [u16; 4] {
-    [x.pixels[0][at] as u16, y.pixels[0][at] as u16, x.pixels[1][at] as u16, y.pixels[1][at] as u16]
 }

@@ -48,8 +48,9 @@ pub(super) struct PlannedRun {
     pub projection: Projection,
     pub ground: Ground,
     pub walls: Range<usize>,
-    /// Whether its layer shows only one tilemap, once.
-    pub one_map: bool,
+    /// It holds only tiles, of the one tilemap in a layer sorted by depth, and those of equal depth may draw in
+    /// any order. They need no sorting, and are merged with the rest of the layer.
+    pub lone: bool,
     pub pieces: Range<usize>,
     pub rows: usize,
 }
@@ -146,7 +147,7 @@ impl Plan {
         let mut maps = members.iter().filter(|member| matches!(member.what, What::Tiles(_)));
         let one_map = maps.next().is_some_and(|member| member.parallax.is_none()) && maps.next().is_none();
         let run = PlannedRun {
-            one_map,
+            lone: false,
             pass,
             world,
             layer: number,
@@ -188,6 +189,11 @@ impl Plan {
                 }
                 What::Tiles(id) => {
                     let Some(sight) = Sight::new(context, id, &run) else { continue };
+                    let lone = context.shortcuts
+                        && one_map
+                        && matches!(order, Order::Depth { .. })
+                        && sight.tiles_are_apart();
+                    let run = PlannedRun { lone, ..run.clone() };
                     let (count, shifts) =
                         sight.repeats(parallax, projection.point(origin + drift), &mut self.charged);
                     self.charge(count.saturating_mul(LEAST_ROWS))?;
@@ -213,7 +219,10 @@ impl Plan {
         self.pieces.push(piece);
         self.rows += rows;
         match self.runs.last_mut() {
-            Some(run) if (run.pass, run.layer) == (empty.pass, empty.layer) && run.rows + rows <= RUN => {
+            Some(run)
+                if (run.pass, run.layer, run.lone) == (empty.pass, empty.layer, empty.lone)
+                    && run.rows + rows <= RUN =>
+            {
                 run.pieces.end += 1;
                 run.rows += rows;
             }

@@ -22,7 +22,7 @@ pub(super) struct Sight<'a> {
     scene: &'a Scene,
     world: u32,
     map: ChunkKey,
-    pub shortcuts: bool,
+    shortcuts: bool,
 }
 
 /// Cells of one chunk that draw one after another.
@@ -73,6 +73,15 @@ impl<'a> Sight<'a> {
             map: tilemap.chunks(id, run.world),
             shortcuts,
         })
+    }
+
+    /// Whether it is certain that no two tiles of one depth overlap.
+    pub fn tiles_are_apart(&self) -> bool {
+        let narrow = self.sheet.tile_reach[0][1].x - self.sheet.tile_reach[0][0].x <= self.grid.cell.x;
+        narrow
+            && !self.tilemap.turns
+            && self.grid.is_unskewed()
+            && !self.sheet.shrinks(self.projection.least_zoom(false))
     }
 
     /// How many copies of the map may be in view, and each one's offset on the plane from the one whose

@@ -29,7 +29,6 @@ pub(super) struct Tiles<'a> {
     anchor: f64,
     /// None is flipped or tinted.
     plain: bool,
-    /// None overlaps another of its depth.
     lone: bool,
     /// For each cell of the present block that holds a tile: the y of its top, and its attributes.
     tops: [f64; BLOCK],
@@ -48,10 +47,8 @@ impl<'a> Tiles<'a> {
         run: &PlannedRun,
         anchor: f64,
     ) -> Tiles<'a> {
-        let &Sight { tilemap, sheet, ref grid, ref projection, .. } = sight;
         let (clock, chunks, spans) = (&scene.settings.clock, &spans.chunks, &spans.all[range]);
         let varies = |chunk: &Chunk| chunk.has(TileAttribute::Flip) || chunk.has(TileAttribute::Tint);
-        let narrow = sheet.tile_reach[0][1].x - sheet.tile_reach[0][0].x <= grid.cell.x && !tilemap.turns;
         Tiles {
             sight,
             spans,
@@ -61,11 +58,7 @@ impl<'a> Tiles<'a> {
             order: run.order,
             anchor,
             plain: !spans.iter().any(|span| varies(&chunks[span.chunk as usize])),
-            lone: sight.shortcuts
-                && run.one_map
-                && narrow
-                && grid.is_unskewed()
-                && !sheet.shrinks(projection.least_zoom(false)),
+            lone: run.lone,
             tops: [0.0; BLOCK],
             heights: [0.0; BLOCK],
             frames: [0; BLOCK],
@@ -194,7 +187,7 @@ impl Source for Tiles<'_> {
         match self.order {
             Order::Declared => {}
             Order::Key | Order::Y => kept.for_each(|_| keys.push(0.0)),
-            Order::Depth { .. } if self.lone => kept.for_each(|at| keys.push_lone_tile(depth(at))),
+            Order::Depth { .. } if self.lone => kept.for_each(|at| keys.push(depth(at) as f32)),
             Order::Depth { by_z } => {
                 kept.for_each(|at| keys.push_tile(depth(at), if by_z { self.heights[at] } else { 0.0 }))
             }

@@ -3,6 +3,7 @@
 
 use super::huge::LONGEST_SIDE;
 use super::shape::{PIXEL, drift, first_pixel, lean, round, snap};
+use crate::draw::{Blend, Paint, Quad, Region, Shape};
 
 /// Rows in a block.
 pub(super) const BLOCK: usize = 64;
@@ -15,7 +16,7 @@ pub(super) const HUGE: i32 = 2;
 /// Its texels are not exactly pixels.
 pub(super) const STRETCHED: i32 = 4;
 /// It runs backwards.
-pub(super) const FLIPPED: i32 = 8;
+const FLIPPED: i32 = 8;
 
 /// How one axis of the world maps to the screen.
 #[derive(Clone, Copy)]
@@ -38,11 +39,11 @@ pub(super) struct Axis {
     pub class: [i32; BLOCK],
     snapped: [[i32; BLOCK]; 2],
     /// Out: the pixels that it covers, and for a copy the texel at the first of them.
-    pub pixels: [[i32; BLOCK]; 2],
-    pub first_texel: [i32; BLOCK],
+    pixels: [[i32; BLOCK]; 2],
+    first_texel: [i32; BLOCK],
     /// Out of `stretch`: its texture coordinate at that pixel, and what each pixel adds.
-    pub start: [i32; BLOCK],
-    pub step: [i32; BLOCK],
+    start: [i32; BLOCK],
+    step: [i32; BLOCK],
 }
 
 impl Axis {
@@ -58,6 +59,12 @@ impl Axis {
         start: [0; BLOCK],
         step: [0; BLOCK],
     };
+
+    #[inline(always)]
+    pub fn size_all_as_first(&mut self) {
+        self.ends = [[self.ends[0][0]; BLOCK], [self.ends[1][0]; BLOCK]];
+        (self.texels, self.unit) = ([self.texels[0]; BLOCK], [self.unit[0]; BLOCK]);
+    }
 
     /// The numbers of a row that is unseen or huge mean nothing, so they may wrap.
     #[inline(always)]
@@ -107,5 +114,37 @@ impl Axis {
             (self.step[row], self.start[row]) =
                 (round(step), lean(start, drift(step, high - low), step, linear));
         }
+    }
+}
+
+/// The quad of a row that is in view and not a copy.
+#[inline(always)]
+pub(super) fn stretched(blank: Quad, region: &Region, row: usize, [x, y]: &[Axis; 2]) -> Quad {
+    let bounds =
+        [x.pixels[0][row] as u16, y.pixels[0][row] as u16, x.pixels[1][row] as u16, y.pixels[1][row] as u16];
+    Quad { bounds, ..blank.of(region) }
+}
+
+/// Its shape.
+#[inline(always)]
+pub(super) fn map(region: &Region, row: usize, [x, y]: &[Axis; 2]) -> Shape {
+    Shape {
+        u: [x.step[row], 0, x.start[row]],
+        v: [0, y.step[row], y.start[row]],
+        last: [x.texels[row] as u16 - 1, y.texels[row] as u16 - 1],
+        shift_and_outline: x.unit[row].trailing_zeros() | region.outline << 8,
+    }
+}
+
+#[inline(always)]
+pub(super) fn copy(blank: Quad, region: &Region, row: usize, axes @ [x, y]: &[Axis; 2]) -> Quad {
+    let (width, plain) =
+        (region.size[0] as i32, blank.tint == [u16::MAX; 4] && blank.blend() == Blend::Normal);
+    Quad {
+        texel: region.texel + (y.first_texel[row] * width + x.first_texel[row]) as u32,
+        stride: if y.class[row] & FLIPPED == 0 { width } else { -width } as i16,
+        blend: if plain & region.opaque { Quad::SOLID } else { blank.blend },
+        paint: if x.class[row] & FLIPPED == 0 { Paint::Copy } else { Paint::MirroredCopy } as u8,
+        ..stretched(blank, region, row, axes)
     }
 }
