@@ -147,6 +147,7 @@ impl Object<'_> {
         report.charge(node, 8 + self.name.len() + class.len() + text.len())?;
         let inherited = tile.and_then(|tile| tile.properties);
         Ok(MapObject {
+            world: None,
             id: self.id,
             name: self.name.to_owned(),
             class_name: class.to_owned(),

@@ -130,10 +130,11 @@ impl Session {
         let applied = transaction.and_then(|mut transaction| {
             let (views, list) = (transaction.render.clone(), transaction.list);
             let locate = take(&mut transaction.locate);
-            let (maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
+            let (mut maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
             // A lockstep frame is prepared inside its transaction, so one that is too much to draw
             // is rejected like any other.
             self.stage.apply(transaction, |stage| {
+                stage.place_objects(scene, &mut maps)?;
                 let outcome = Outcome {
                     frame: number,
                     scene,

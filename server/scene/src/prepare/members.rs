@@ -112,10 +112,14 @@ impl Members {
             self.add(scene, (true, id), Member { style: plain.style.with_tint(tilemap.tint), ..plain });
         }
         for (id, batch) in scene.batches.iter().filter(|(_, batch)| batch.place.visible && batch.rows() > 0) {
-            for (world, places) in
-                batch.by_world().iter().flat_map(|by_world| by_world.groups.iter().cloned())
-            {
-                self.add(scene, (false, id), member(&batch.place, Some(world), What::Rows(id, places)));
+            let own = batch
+                .by_world()
+                .into_iter()
+                .filter(|_| !batch.all_worlds)
+                .flat_map(|by_world| &by_world.groups);
+            let shared = batch.all_worlds.then_some((None, 0..batch.rows()));
+            for (world, places) in own.map(|(world, places)| (Some(*world), places.clone())).chain(shared) {
+                self.add(scene, (false, id), member(&batch.place, world, What::Rows(id, places)));
                 // Many parallax layers over a batch in many worlds could multiply without bound.
                 Error::check_limit(
                     "render",

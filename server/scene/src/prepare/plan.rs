@@ -163,9 +163,10 @@ impl Plan {
             let parallax = member.parallax.and_then(|id| scene.parallaxes.get(id));
             let (origin, style) = (origin_of(member).unwrap_or_default(), member.style);
             let drift = parallax.map_or(DVec2::ZERO, |parallax| drift(parallax, &projection, ground));
+            let own_shift = placement(scene, member).map_or(DVec2::ZERO, |place| place.shift);
             let piece = |part, shift: DVec2| {
                 // With snap, a layer's things move together by whole pixels, as the camera does.
-                let pixels = projection.pixels(shift);
+                let pixels = projection.pixels(shift + own_shift);
                 let pixels =
                     if projection.snap { (pixels + 0.5 - 0.5 / f64::from(PIXEL)).floor() } else { pixels };
                 Piece {
@@ -194,8 +195,11 @@ impl Plan {
                         && matches!(order, Order::Depth { .. })
                         && sight.tiles_are_apart();
                     let run = PlannedRun { lone, ..run.clone() };
-                    let (count, shifts) =
-                        sight.repeats(parallax, projection.point(origin + drift), &mut self.charged);
+                    let (count, shifts) = sight.repeats(
+                        parallax,
+                        projection.point(origin + drift + own_shift),
+                        &mut self.charged,
+                    );
                     self.charge(count.saturating_mul(LEAST_ROWS))?;
                     for shift in shifts {
                         let piece = |spans| piece(Part::Tiles(id, spans), drift + shift);

@@ -61,13 +61,13 @@ impl<'a> Sight<'a> {
         run: &PlannedRun,
     ) -> Option<Sight<'a>> {
         let tilemap = scene.tilemaps.get(id)?;
-        let y_up = run.ground.unless(tilemap.place.plane).is_y_up();
+        let ground = run.ground.unless(tilemap.place.plane);
         Some(Sight {
             tilemap,
             sheet: stage.sheets.get(tilemap.place.sheet)?,
-            grid: if y_up { tilemap.grid.mirrored() } else { tilemap.grid },
+            grid: if ground.is_y_up() { tilemap.grid.mirrored() } else { tilemap.grid },
             projection: run.projection.scaled(tilemap.scale),
-            lift: run.ground.lift / tilemap.scale,
+            lift: ground.lift / tilemap.scale,
             scene,
             world: run.world,
             map: tilemap.chunks(id, run.world),

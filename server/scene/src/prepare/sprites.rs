@@ -138,7 +138,7 @@ impl Source for Sprites<'_, '_> {
                     let [x, y] = xy.pair(first + at);
                     (feet.xs[at], feet.ys[at]) =
                         (self.anchor + ground.plane(DVec2::new(x.into(), y.into()))).into();
-                    feet.zs[at] = self.float(Z, at);
+                    feet.zs[at] = self.float(Z, at) * ground.lift as f32;
                 }
                 if let Some(lookout) = &mut self.lookout {
                     lookout.look(&mut feet, kept);

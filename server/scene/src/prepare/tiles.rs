@@ -184,13 +184,13 @@ impl Source for Tiles<'_> {
     #[inline(always)]
     fn push_keys(&mut self, kept: Places, keys: &mut Keys) {
         let depth = |at: usize| self.anchor + self.tops[at] * self.sight.tilemap.scale;
+        let lift = (self.sight.lift * self.sight.tilemap.scale) as f32;
         match self.order {
             Order::Declared => {}
             Order::Key | Order::Y => kept.for_each(|_| keys.push(0.0)),
             Order::Depth { .. } if self.lone => kept.for_each(|at| keys.push(depth(at) as f32)),
-            Order::Depth { by_z } => {
-                kept.for_each(|at| keys.push_tile(depth(at), if by_z { self.heights[at] } else { 0.0 }))
-            }
+            Order::Depth { by_z } => kept
+                .for_each(|at| keys.push_tile(depth(at), if by_z { self.heights[at] * lift } else { 0.0 })),
         }
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Wall {
     per_cell: DVec2,
     scale: f64,
     lift: f64,
+    /// From the bottom of a cell up to where a flat tile on the ground reaches.
+    flat: f64,
 }
 
 impl Wall {
@@ -36,9 +38,11 @@ impl Wall {
     ) -> Option<Wall> {
         let (What::Tiles(id), None) = (&member.what, member.parallax) else { return None };
         let (tilemap, sheet) = (scene.tilemaps.get(*id)?, stage.sheets.get(member.style.sheet)?);
-        let is_floor = tilemap.heights == [0.0; 2] && sheet.tallest_tile <= tilemap.grid.cell.y;
-        let diamonds =
-            tilemap.grid.lines == Lines::Diagonals && !ground.unless(tilemap.place.plane).is_y_up();
+        let ground = ground.unless(tilemap.place.plane);
+        let is_floor = tilemap.heights == [0.0; 2]
+            && tilemap.place.shift.y >= 0.0
+            && sheet.tallest_tile <= tilemap.grid.cell.y;
+        let diamonds = tilemap.grid.lines == Lines::Diagonals && !ground.is_y_up();
         let (cell, scale) = (tilemap.grid.cell * tilemap.scale, tilemap.scale);
         let wall = Wall {
             map: tilemap.chunks(*id, world),
@@ -48,6 +52,7 @@ impl Wall {
             per_cell: cell.recip(),
             scale,
             lift: ground.lift,
+            flat: cell.y + tilemap.place.shift.y,
         };
         (diamonds && !is_floor).then_some(wall)
     }
@@ -73,6 +78,7 @@ pub(super) struct Feet {
     /// Where it is on the ground, as a point of the plane.
     pub xs: [f64; BLOCK],
     pub ys: [f64; BLOCK],
+    /// How far it is lifted.
     pub zs: [f32; BLOCK],
     /// The depth of a tile that it must go behind though its own depth is more, or else infinity.
     pub limits: [f64; BLOCK],
@@ -104,7 +110,7 @@ impl<'a> Lookout<'a> {
                 let faced = self.top(wall, sheet, own.wrapping_add(IVec2::new(right[at], 1 - right[at])))
                     - 0.5 * wall.scale;
                 let depth = wall.anchor.y + (f64::from(own.x) + f64::from(own.y) + 1.0) * wall.cell.y / 2.0;
-                let hides = (faced > f64::from(feet.zs[at]) * wall.lift)
+                let hides = (faced > f64::from(feet.zs[at]))
                     & (faced > self.top(wall, sheet, own))
                     & (depth < feet.limits[at]);
                 feet.limits[at] =
@@ -126,7 +132,7 @@ impl<'a> Lookout<'a> {
             Some(found) if found.key == key => found,
             _ => slot.insert(find(self.context, key)),
         };
-        let lifted = f64::from(f32::from_bits(found.heights.get(cell))) * wall.lift - wall.cell.y;
+        let lifted = f64::from(f32::from_bits(found.heights.get(cell))) * wall.lift - wall.flat;
         sheet
             .details
             .get(found.tiles.get(cell) as usize)

@@ -40,6 +40,7 @@ pub(crate) struct Batch {
     pub place: Placement,
     /// The order that this batch asked of its layer, if it did.
     pub sort: Sort,
+    pub all_worlds: bool,
     /// When it was last changed.
     pub changed: Moment,
     /// Its origin before then, if its columns remember that time.
@@ -63,6 +64,7 @@ impl Batch {
         Batch {
             place,
             sort: Sort::Unspecified,
+            all_worlds: false,
             changed,
             was_at: None,
             stored: 0,
@@ -105,13 +107,13 @@ impl Batch {
     /// The first row in a world that has an id, and how many rows that took to find, roughly.
     pub fn find(&self, world: u32, id: u32) -> (Option<u32>, usize) {
         match (self.column(Attribute::World).only_value(), self.by_world()) {
-            (None, Some(by_world)) => {
+            (None, Some(by_world)) if !self.all_worlds => {
                 let mut rows = by_world.rows_of(world);
                 let count = rows.len();
                 (rows.find(|&row| self.id(row) == id), count)
             }
             (only, _) => {
-                let rows = if only == Some([world; 2]) { self.stored } else { 0 };
+                let rows = if self.all_worlds || only == Some([world; 2]) { self.stored } else { 0 };
                 (self.column(Attribute::Id).rows_with(rows, id).next(), rows / 16)
             }
         }

@@ -29,9 +29,9 @@ impl Ground {
         self.unit.y < 0.0
     }
 
-    /// For something that is placed on the plane if `plane` is set. Heights still mean the same.
+    /// For something that is placed on the plane if `plane` is set.
     pub fn unless(self, plane: bool) -> Ground {
-        if plane { Ground { lift: self.lift, ..Ground::FLAT } } else { self }
+        if plane { Ground::FLAT } else { self }
     }
 
     #[inline(always)]

@@ -1,13 +1,23 @@
 //! Telling a client what it has.
 
+use glam::DVec2;
 use multiplane_proto::{
-    BatchInfo, CameraWorlds, Error, Listing, ParallaxInfo, SetBatch, SetLayer, SetScene, SetTilemap, SetView,
-    TilemapInfo, ViewInfo,
+    BatchInfo, CameraWorlds, Error, Listing, MapInfo, ParallaxInfo, SetBatch, SetLayer, SetScene, SetTilemap,
+    SetView, TilemapInfo, ViewInfo,
 };
 
 use super::Stage;
 
 impl Stage {
+    /// Tells the objects of maps that have been loaded where they are in a scene's world.
+    pub fn place_objects(&self, scene: u32, maps: &mut [MapInfo]) -> Result<(), Error> {
+        let ground = self.scene(scene)?.settings.ground;
+        for object in maps.iter_mut().flat_map(|map| &mut map.objects) {
+            object.world = object.position.map(|at| ground.world(DVec2::new(at.x, at.y)).to_array().into());
+        }
+        Ok(())
+    }
+
     /// What the session and one of its scenes hold.
     pub fn list(&self, scene: u32) -> Result<Listing, Error> {
         let scene = self.scene(scene)?;
@@ -39,6 +49,8 @@ impl Stage {
                 origin: Some(batch.place.origin.to_array().into()),
                 visible: Some(batch.place.visible),
                 plane: Some(batch.place.plane),
+                shift: Some(batch.place.shift.to_array().into()),
+                all_worlds: Some(batch.all_worlds),
             }),
             rows: batch.rows() as u32,
         });
@@ -55,6 +67,7 @@ impl Stage {
                 visible: Some(tilemap.place.visible),
                 per_world: Some(tilemap.per_world),
                 plane: Some(tilemap.place.plane),
+                shift: Some(tilemap.place.shift.to_array().into()),
                 tile_id: Some(tilemap.tile_id),
             }),
         });

@@ -15,6 +15,7 @@ pub(crate) struct Placement {
     pub layer: i32,
     pub blend: Blend,
     pub origin: DVec2,
+    pub shift: DVec2,
     pub visible: bool,
     pub plane: bool,
 }
@@ -38,6 +39,7 @@ impl Scene {
                 layer: 0,
                 blend: Blend::Normal,
                 origin: DVec2::ZERO,
+                shift: DVec2::ZERO,
                 visible: true,
                 plane: false,
             },
@@ -48,6 +50,7 @@ impl Scene {
             layer: layer_number("layer", set.layer.unwrap_or(old.layer))?,
             blend: known("blend", set.blend)?.unwrap_or(old.blend),
             origin: pair_or("origin", set.origin, old.origin, finite)?,
+            shift: pair_or("shift", set.shift, old.shift, finite)?,
             visible: set.visible.unwrap_or(old.visible),
             plane: set.plane.unwrap_or(old.plane),
         })

@@ -99,7 +99,13 @@ impl Scene {
         }
         worlds.sort_unstable();
         worlds.dedup();
-        let batches: Vec<u32> = self.batches.iter().map(|(id, _)| id).take_while(|_| clear).collect();
+        let batches: Vec<u32> = self
+            .batches
+            .iter()
+            .take_while(|_| clear)
+            .filter(|(_, batch)| !batch.all_worlds)
+            .map(|(id, _)| id)
+            .collect();
         for id in batches {
             let batch = self.batch_mut("worlds", id)?;
             let before = batch.rows();
@@ -192,6 +198,7 @@ impl Scene {
         }
         let batch = self.batch_mut("id", set.id)?;
         (batch.place, batch.sort) = (place, known("sort", set.sort)?.unwrap_or(batch.sort));
+        batch.all_worlds = set.all_worlds.unwrap_or(batch.all_worlds);
         match batch.sort {
             Sort::Unspecified => Ok(()),
             sort => self.ask_for_order(place.layer, sort, set.sort != 0),

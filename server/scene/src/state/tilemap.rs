@@ -39,9 +39,20 @@ type Columns = [(TileAttribute, Packed)];
 
 impl Scene {
     pub fn set_tilemap(&mut self, set: SetTilemap, sheets: &Sheets) -> Result<(), Error> {
-        let SetTilemap { id, sheet, layer, blend, origin, visible, plane, .. } = set;
+        let SetTilemap { id, sheet, layer, blend, origin, visible, plane, shift, .. } = set;
         let old = self.tilemaps.get(id).copied();
-        let shared = SetBatch { id, sheet, layer, sort: 0, blend, origin, visible, plane };
+        let shared = SetBatch {
+            id,
+            sheet,
+            layer,
+            sort: 0,
+            blend,
+            origin,
+            visible,
+            plane,
+            shift,
+            ..SetBatch::default()
+        };
         let place = self.place(old.map(|old| old.place), &shared, sheets)?;
         let per_world = old.map_or(set.per_world(), |old| old.per_world);
         if set.per_world.is_some_and(|given| given != per_world) {
