@@ -207,3 +207,59 @@ fn between_ticks_looks_like_the_tick_between() {
     };
     assert_same_bytes(&draw([(0, 0.0), (4, 1.0)], 0.5), &draw([(0, 0.0), (2, 0.5)], 1.0), "the pictures");
 }
+
+#[test]
+fn changes_between_the_pictures_of_a_tick_stop_nothing_from_gliding() {
+    let glide = Glide::new();
+    let hud = glide.studio.sprites(solid(1, BLUE));
+    glide.dots.set(Glide::at(&[10.0, 20.0]).id(&[1, 2]));
+    glide.view.follow(Follow::sprite(&glide.dots, 1).offset(0.0, 0.5)).unwrap();
+    glide.halfway();
+    glide.dots.set(Glide::at(&[30.0, 20.0]));
+    assert_eq!(glide.draw(Tick::Next, 0.25), [50, 55]);
+    hud.set(Glide::at(&[0.0]));
+    glide.dots.append(Glide::at(&[40.0]).id(3));
+    glide.view.camera(Camera::new().zoom(1.0));
+    assert_eq!([0.75, 1.0].map(|part| glide.draw(Tick::Keep, part)), [[45, 50, 65], [40, 50, 60]]);
+    glide.dots.set(Glide::at(&[30.0, 10.0, 44.0]));
+    assert_eq!(glide.halfway(), [35, 50, 64]);
+}
+
+#[test]
+fn moving_maps_and_parallax_layers_glide() {
+    let glide = Glide::new();
+    let (scene, sheet) = (&glide.studio.scene, glide.studio.sheet(solid(1, RED)));
+    let (raft, sky) =
+        (scene.tilemap(&sheet, TilemapOptions::new()), scene.parallax(&sheet, ParallaxOptions::new()));
+    let (raft, sky) = (raft.wait().unwrap(), sky.wait().unwrap());
+    raft.patch(&[[0, 0]], Tiles::new().tile(0));
+    glide.halfway();
+    raft.configure(TilemapOptions::new().origin(20.0, 0.0));
+    sky.set_offset(60.0, 0.0);
+    assert_eq!([glide.halfway(), glide.halfway()], [[10, 30], [20, 60]]);
+}
+
+#[test]
+fn things_start_with_the_next_tick_whatever_its_number_and_again_if_it_goes_back() {
+    let studio = Studio::on_cpu();
+    let (sprites, view) = counters(&studio);
+    studio.scene.step().wait().unwrap();
+    let sheet = studio.sheet(solid(1, BLACK));
+    let sky =
+        studio.scene.parallax(&sheet, ParallaxOptions::new().layer(-1).scroll(0.125, 0.0)).wait().unwrap();
+    sprites.set(in_a_row(1).clip(0));
+    studio.scene.reset(&[0], false);
+    view.shake(Shake::new(0.25).duration(2.0));
+    view.lenses().wait().unwrap();
+    for first in [1002, 7] {
+        for age in 0..3 {
+            let image = view.render_at(Tick::At(first + age)).wait().unwrap();
+            let camera = image.cameras().next().unwrap();
+            assert_eq!(
+                (image.pixel(0, 0), camera.tick, camera.center[0] != 2.0),
+                (&COLORS[age as usize][..], age, age < 2)
+            );
+            assert_eq!(sky.uv().wait().unwrap(), [age as f64 / 8.0, 0.0]);
+        }
+    }
+}

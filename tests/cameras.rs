@@ -57,6 +57,10 @@ fn the_target_moves_freely_in_the_dead_zone() {
         hero.set(at(x, y));
         assert_eq!(centers(&view), [center]);
     }
+    hero.set(at(500.0, 5.0));
+    view.lenses().wait().unwrap();
+    hero.set(at(0.0, 5.0));
+    assert_eq!(centers(&view), [[3.0, 2.0]]);
     view.stop_following();
     hero.set(at(90.0, 90.0));
     assert_eq!(centers(&view), [[3.0, 2.0]]);

@@ -152,3 +152,60 @@ fn a_town_far_from_the_origin_looks_the_same() {
         town.studio.shot(&town.view).assert_same(&near);
     });
 }
+
+#[test]
+fn cells_far_from_their_maps_origin_sort_as_well() {
+    on_both(|studio| {
+        let shots = [0, 10_000_000].map(|far| {
+            let town = Town::new(studio);
+            town.studio.sprites(solid(1, WHITE)).set(Rows::new().xy(&[[-99.0, 0.0]]));
+            town.map(art::sheet(&block(32, BLUE))).patch(&[[far + 2, far + 2]], Tiles::new().tile(0));
+            town.hero.configure(BatchOptions::new().origin(far.into(), far.into()));
+            town.view.camera(Camera::new().center(f64::from(far) + 2.0, f64::from(far) + 2.0));
+            town.with_hero_at([1.9, 1.95], 0.0)
+        });
+        shots[0].assert_same(&shots[1]);
+        assert_eq!(shots[1].count(RED), 0);
+    });
+}
+
+#[test]
+fn a_flat_floor_is_under_all_of_a_sprite_whatever_its_pivot() {
+    on_both(|studio| {
+        let town = Town::new(studio);
+        let centred = town.studio.sprites(solid(40, WHITE));
+        town.map(art::sheet(&block(0, GREEN))).set([0, 0], [9, 9], Tiles::new().tile(0));
+        centred.set(Rows::new().xy(&[[1.9, 1.9]]));
+        assert_eq!(town.studio.shot(&town.view).count(WHITE), 1600);
+
+        let map = studio.scene.tilemap(&studio.sheet(solid(8, GREEN)), TilemapOptions::new()).wait().unwrap();
+        map.set([0, 0], [4, 4], Tiles::new().tile(0));
+        studio
+            .batch(&studio.sheet(solid(20, WHITE)), BatchOptions::new().sort(Sort::Y))
+            .set(Rows::new().xy(&[[16.0, 15.0]]));
+        assert_eq!(studio.shot(&studio.view((32, 32))).count(WHITE), 400);
+    });
+}
+
+#[test]
+fn sprites_beside_a_wall_keep_their_order_and_their_feet() {
+    on_both(|studio| {
+        let town = Town::new(studio);
+        town.map(art::sheet(&block(0, GREEN))).set([0, 0], [5, 5], Tiles::new().tile(0));
+        town.map(art::sheet(&block(32, BLUE))).patch(&[[2, 1]], Tiles::new().tile(0));
+        town.hero
+            .set(Rows::new().xy(&[[1.82, 1.78], [1.45, 1.6]]).scale(3.0).tint(&[WHITE, [90, 0, 0, 255]]));
+        let shot = town.studio.shot(&town.view);
+        assert_eq!([shot.at(55, 50), shot.at(53, 60), shot.at(70, 50)], [RED, RED, BLUE]);
+    });
+}
+
+#[test]
+fn a_map_on_the_screen_of_an_isometric_scene_is_square() {
+    on_both(|studio| {
+        let town = Town::new(studio);
+        town.studio.scene.layer(0, LayerOptions::new().screen(true)).wait().unwrap();
+        town.map(solid(4, GREEN)).set([0, 0], [3, 1], Tiles::new().tile(0));
+        assert_eq!(town.studio.shot(&town.view).bounds(GREEN), Some([0, 0, 12, 4]));
+    });
+}

@@ -189,3 +189,14 @@ fn a_tilemap_or_a_batch_is_drawn_only_through_its_layer() {
         assert_eq!(studio.shot(&view).bounds(RED), Some([0, 0, 2, 2]));
     });
 }
+
+#[test]
+fn a_small_map_that_repeats_costs_only_its_own_cells() {
+    let studio = Studio::on_cpu();
+    let map = studio.scene.tilemap(&studio.sheet(palette(4)), TilemapOptions::new()).wait().unwrap();
+    map.set([0, 0], [2, 2], Tiles::new().tile(&[0, 1, 2, 3]));
+    layer(&studio, &map, ParallaxOptions::new().repeat(true, true).size(8.0, 8.0));
+    let view = studio.view((80, 80));
+    assert_eq!(studio.shot(&view).count(WHITE), 1600);
+    assert!(studio.scene.render(&[&view]).wait().unwrap().stats.tested <= 24 * 24);
+}

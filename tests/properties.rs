@@ -114,5 +114,5 @@ fn the_bytes_are_the_same_on_every_machine() {
     seeds(20).for_each(|(seed, rows)| {
         hash.update(&composite(&prepare(seed, rows, true), SimdLevel::best(), true))
     });
-    assert_eq!(format!("{:016x}", hash.digest()), "b8677e1d455f0aa6");
+    assert_eq!(format!("{:016x}", hash.digest()), "65568ef46cfc6148");
 }

@@ -176,3 +176,35 @@ fn every_sample_png_draws_as_it_decodes() {
         assert!(drawn.pixels().zip(source.pixels()).all(close), "{}", file.display());
     }
 }
+
+#[test]
+fn frames_that_are_mostly_trimmed_away_cost_little_and_draw_the_same() {
+    use multiplane_client::proto::{SheetFrame, Trim};
+    on_both(|studio| {
+        let frame = |side, x| {
+            let trim = Some(Trim { x: side / 2 + x, y: side / 2 - 9, width: side, height: side });
+            SheetFrame { width: 6, height: 4, rotated: true, trim, ..Default::default() }
+        };
+        let shots = [40, 16_000].map(|side| {
+            let studio = studio.with_scene(SceneOptions::new());
+            let options = art::sheet(&art::numbered(6, 4)).filter(Filter::Linear);
+            let sheet = studio.sheet((0..5).fold(options, |options, x| options.packed_frame(frame(side, x))));
+            let rows = Rows::new().xy(&[[30.0, 30.0], [10.5, 10.0]]).frame(&[3, 4]).scale(&[2.0, 1.0]);
+            studio.batch(&sheet, BatchOptions::new()).set(rows.flip(&[Flip::Both, Flip::None]));
+            let corner = 20.0 - f64::from(side) / 2.0;
+            let map = studio
+                .scene
+                .tilemap(&sheet, TilemapOptions::new().origin(corner + 20.0, corner))
+                .wait()
+                .unwrap();
+            map.patch(&[[0, 0]], Tiles::new().tile(1).flip(5));
+            assert_eq!(
+                studio.scene.parallax(&sheet, ParallaxOptions::new().enabled(false)).wait().is_ok(),
+                side == 40
+            );
+            studio.shot(&studio.view((60, 60)))
+        });
+        shots[0].assert_same(&shots[1]);
+        assert!(shots[0].count(art::BLACK) < 3600 - 6 * 24);
+    });
+}

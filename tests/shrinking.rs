@@ -117,3 +117,29 @@ fn supersampling_keeps_formats_planes_and_worlds() {
         assert_eq!(image::load_from_memory(&images[1].data).unwrap().into_rgb8()[(1, 33)].0, [100, 50, 25]);
     });
 }
+
+#[test]
+fn snap_is_to_the_pixels_that_the_client_gets() {
+    on_both(|studio| {
+        studio.sprites(solid(4, WHITE)).set(Rows::new().xy(&[[6.3, 5.6]]));
+        let view = studio.view(ViewOptions::new().size(12, 12).supersample(2.0, 3.0));
+        view.camera(Camera::new().center(6.4, 5.7).snap(true));
+        studio
+            .shot(&view)
+            .assert_each(|x, y| if (4..8).contains(&x) && (4..8).contains(&y) { WHITE } else { BLACK });
+    });
+}
+
+#[test]
+fn a_repeating_layer_keeps_its_brightness_far_away() {
+    on_both(|studio| {
+        let cloud =
+            paint(50, 50, |x, y| if (5..45).contains(&x) && (5..45).contains(&y) { WHITE } else { CLEAR });
+        let sheet = studio.sheet(art::sheet(&cloud).filter(Filter::Linear));
+        studio.scene.parallax(&sheet, ParallaxOptions::new().repeat(true, true)).wait().unwrap();
+        let view = studio.view((100, 100));
+        view.camera(Camera::new().zoom(0.043));
+        let mean = studio.shot(&view).0.pixels().map(|pixel| f32::from(pixel[0])).sum::<f32>() / 1e4;
+        assert!((mean / (0.64 * 255.0) - 1.0).abs() < 0.1, "{mean}");
+    });
+}

@@ -12,7 +12,6 @@ pub const FRAME_PIXELS: u64 = 1 << 27;
 /// Any wider, and texel coordinates would have fewer than 16 bits of fraction.
 pub const SHEET_SIDE: u64 = 16_384;
 pub const SHEET_TEXELS: u64 = 1 << 26;
-/// Trimmed frames are stored whole, so they can take several times their pages.
 pub const SHEET_TOTAL_TEXELS: u64 = 1 << 28;
 pub const SHEET_FRAMES: u64 = 1 << 18;
 pub const SESSION_TEXELS: u64 = 1 << 30;

@@ -1,6 +1,6 @@
 //! Where a sheet's frames are in its images.
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 use multiplane_proto::{self as proto, Error, ErrorCode, Grid, RawImage, Trim, Vec2, limits};
 
 use super::sheet::Names;
@@ -19,13 +19,16 @@ pub(super) struct Source {
     rotated: bool,
     /// Where they go in the frame, once upright.
     inset: [u32; 2],
-    /// Of the whole frame.
+    /// Of what is stored.
     pub size: [u32; 2],
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Cut {
     pub source: Source,
+    /// The size of the whole frame, and where what is stored lies in it.
+    pub whole: [u32; 2],
+    pub corner: [u32; 2],
     pub pivot: DVec2,
     pub scale: DVec2,
     pub tile_offset: DVec2,
@@ -34,12 +37,22 @@ pub(super) struct Cut {
 impl Cut {
     pub fn plain(rectangle @ [_, _, width, height]: [u32; 4], pivot: DVec2) -> Cut {
         let source = Source { page: 0, rectangle, rotated: false, inset: [0, 0], size: [width, height] };
-        Cut { source, pivot, scale: DVec2::ONE, tile_offset: DVec2::ZERO }
+        Cut { source, whole: source.size, corner: [0, 0], pivot, scale: DVec2::ONE, tile_offset: DVec2::ZERO }
+    }
+
+    /// Without what its packer trimmed away, but for a clear texel on each side that sampling can fade into.
+    pub fn cropped(self) -> Cut {
+        let Source { rectangle: [_, _, width, height], rotated, inset, .. } = self.source;
+        let kept = UVec2::from(if rotated { [height, width] } else { [width, height] });
+        let (inset, whole) = (UVec2::from(inset), UVec2::from(self.whole));
+        let (from, to) = (inset.saturating_sub(UVec2::ONE), (inset + kept + 1).min(whole));
+        let source = Source { inset: (inset - from).into(), size: (to - from).into(), ..self.source };
+        Cut { source, corner: from.into(), ..self }
     }
 }
 
 impl Source {
-    /// Fills in the frame, upright and untrimmed, so that nothing later need know how it was packed.
+    /// Fills in the frame, upright, so that nothing later need know how it was packed.
     pub fn copy(&self, pages: &[RawImage], frame: &mut [u32]) {
         let [left, top, width, height] = self.rectangle.map(|side| side as usize);
         let (page, stride) = (&pages[self.page], self.size[0] as usize);
@@ -96,8 +109,11 @@ pub(super) fn listed(
     let cuts = frames.iter().enumerate().map(|(at, frame)| {
         let mut cut = || {
             names.add(&frame.name, "frame")?;
+            let source = source(frame, pages)?;
             Ok(Cut {
-                source: source(frame, pages)?,
+                source,
+                whole: source.size,
+                corner: [0, 0],
                 pivot: pivot_or(frame.pivot, pivot)?,
                 scale: pair_or("scale", frame.scale, DVec2::ONE, |axis, value| {
                     between(axis, value, 1e-6, 1e6)

@@ -13,6 +13,10 @@ use super::{clips, known};
 use crate::draw::{Mip, Texture, mip_texels};
 use crate::state::{Details, Sheet, SheetFrame};
 
+/// Trimmed frames get their clear margins back, unless those come to more texels than this in a sheet. A
+/// parallax layer needs them, since it repeats the whole frame.
+const MOST_RESTORED: u64 = 1 << 23;
+
 /// The names of a sheet's frames or clips so far.
 #[derive(Default)]
 pub(super) struct Names<'a>(HashSet<&'a str>);
@@ -56,6 +60,9 @@ pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
             return Err(Error::new(ErrorCode::Conflict, "frames", "give a grid or frames, not both"));
         }
     };
+    let area = |cut: &Cut| u64::from(cut.source.size[0] * cut.source.size[1]);
+    let trimmed_away: u64 = cuts.iter().map(|cut| area(cut) - area(&cut.cropped())).sum();
+    let cuts = if trimmed_away > MOST_RESTORED { cuts.into_iter().map(Cut::cropped).collect() } else { cuts };
     let clips = clips::decode(set.clips, cuts.len())?;
     let (texture, mips, frames) = cut_out(&cuts, &pages, linear)?;
     let names = set.frames.into_iter().map(|frame| frame.name).collect();
@@ -98,17 +105,19 @@ fn cut_out(cuts: &[Cut], pages: &[RawImage], linear: bool) -> Result<(Texture, V
     let frames = cuts.iter().map(|cut| {
         let (region, (mips, clear_rows)) =
             (regions[places[&cut.source]], extras[places[&cut.source]].clone());
-        let size = DVec2::from(region.size.map(f64::from)) * cut.scale;
+        let [size, corner, stored] =
+            [cut.whole, cut.corner, region.size].map(|texels| DVec2::from(texels.map(f64::from)) * cut.scale);
         // On a fine binary grid, so that both corners are exact, and a pivot of 0.7 on ten texels is 7.
         let top_left = (-cut.pivot * size * 65536.0).round() / 65536.0;
         let details = Details {
             mips,
             texel: cut.scale,
             tile_pivot: cut.tile_offset - top_left - DVec2::new(0.0, size.y),
-            tile_height: size.y - clear_rows as f64 * cut.scale.y - cut.tile_offset.y,
+            whole: [top_left, top_left + size],
+            tile_height: size.y - corner.y - clear_rows as f64 * cut.scale.y - cut.tile_offset.y,
             clip: None,
         };
-        (SheetFrame { region, corners: [top_left, top_left + size] }, details)
+        (SheetFrame { region, corners: [top_left + corner, top_left + (corner + stored)] }, details)
     });
     Ok((texture, mips, frames.collect()))
 }

@@ -61,17 +61,20 @@ pub(super) fn add(placer: &Placer, parallax: &Parallax, uv: DVec2, y_up: bool, r
 }
 
 /// The copy of a frame that suits this many pixels to a unit, and the texels of it that hold nothing from
-/// outside of `part`, which is in the frame's own texels.
+/// outside of `part`, which is in the frame's own texels. A copy that would lose much of the part is passed over.
 fn choose_texels(sheet: &Sheet, frame: usize, part: [DVec2; 2], pixels: DVec2) -> (Region, Window) {
     let whole = sheet.frames[frame].region;
     let size_of = |region: Region| DVec2::from(region.size.map(f64::from));
     let copies = sheet.mips(frame, pixels).iter().rev().map(|mip| (mip.region, mip.corners));
     let found = copies.chain([(whole, [DVec2::ZERO, DVec2::ONE])]).find_map(|(region, [from, to])| {
         let [low, high] = part.map(|texel| (texel / size_of(whole) - from) / (to - from) * size_of(region));
-        let (low, high) = ((low - 1e-6).ceil(), (high + 1e-6).floor());
+        let (wanted, low, high) = (high - low, (low - 1e-6).ceil(), (high + 1e-6).floor());
         let (first, size) = (low.as_uvec2().into(), (high - low).as_uvec2().into());
         let outline = if size == region.size { region.outline } else { 0 };
-        low.cmplt(high).all().then_some((region, Window { first, size, outline, ..Window::whole(&region) }))
+        (high - low)
+            .cmpge(0.9 * wanted)
+            .all()
+            .then_some((region, Window { first, size, outline, ..Window::whole(&region) }))
     });
     found.unwrap_or((whole, Window::whole(&whole)))
 }

@@ -27,6 +27,8 @@ pub(super) struct Projection {
     pub turn: Turn,
     pub upright: bool,
     pub snap: bool,
+    /// The size of one of the client's pixels.
+    pub pixel: DVec2,
     /// The point in the middle of the view.
     pub center: DVec2,
     /// With snap: the whole pixels from the plane's origin to the view's top left corner.
@@ -46,7 +48,7 @@ impl Projection {
             ..screen
         };
         if pose.snap {
-            projection.corner = (projection.pixels(projection.center) - screen.size / 2.0 + 0.5).floor();
+            projection.corner = screen.whole(projection.pixels(projection.center) - screen.size / 2.0, 0.5);
             projection.center = projection.units(projection.corner + screen.size / 2.0);
             pose.center = ground.world(projection.center);
         }
@@ -56,16 +58,22 @@ impl Projection {
     /// For a layer that is fixed to the screen, with its origin at `anchor`.
     pub fn of_screen(view: &View, anchor: DVec2, snap: bool) -> Projection {
         let (size, full) = (DVec2::from(view.drawn_size().map(f64::from)), view.half_size() * 2.0);
-        let corner = if snap { (0.5 - anchor * size).floor() } else { DVec2::ZERO };
+        let corner = if snap { (0.5 - anchor * full).floor() * size / full } else { DVec2::ZERO };
         Projection {
             size,
             zoom: size / full,
+            pixel: size / full,
             turn: Turn::NONE,
             upright: true,
             snap,
             center: (0.5 - anchor) * full,
             corner,
         }
+    }
+
+    /// Rounded to whole pixels of the client's, up from a fraction of `1 - bias`.
+    pub fn whole(&self, pixels: DVec2, bias: f64) -> DVec2 {
+        (pixels / self.pixel + bias).floor() * self.pixel
     }
 
     /// For something whose units are this many of the plane's.

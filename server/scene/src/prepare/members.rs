@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use glam::DVec2;
 use multiplane_proto::set_parallax::Source;
 use multiplane_proto::{Blend, Error, limits};
 
 use crate::draw::{self, DrawList};
-use crate::state::{Placement, Scene, Stage};
+use crate::state::{Ground, Placement, Scene, Stage};
 
 #[derive(Clone)]
 pub(super) enum What {
@@ -54,6 +55,22 @@ pub(super) struct Members {
 pub(super) fn premultiplied([r, g, b, a]: [u8; 4]) -> [u16; 4] {
     let factor = |channel: u8| ((u32::from(channel) * u32::from(a) * 257 + 127) / 255) as u16;
     [factor(r), factor(g), factor(b), factor(255)]
+}
+
+impl Member {
+    pub fn placement<'a>(&self, scene: &'a Scene) -> Option<&'a Placement> {
+        match self.what {
+            What::Rows(id, _) => scene.batches.get(id).map(|batch| &batch.place),
+            What::Tiles(id) => scene.tilemaps.get(id).map(|tilemap| &tilemap.place),
+            What::Image => None,
+        }
+    }
+
+    /// Where the origin of a batch or tilemap is on the plane, at the time that is drawn.
+    pub fn origin(&self, scene: &Scene, world: u32, ground: Ground) -> Option<DVec2> {
+        let place = self.placement(scene)?;
+        Some(ground.unless(place.plane).plane(scene.glided(&place.was_at, place.origin, world)))
+    }
 }
 
 impl Style {

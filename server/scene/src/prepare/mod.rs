@@ -8,6 +8,7 @@
 mod backdrop;
 mod bins;
 mod camera;
+mod depth;
 mod huge;
 mod keys;
 mod members;

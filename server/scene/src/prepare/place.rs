@@ -219,9 +219,27 @@ impl Placer<'_> {
     /// and their classes together.
     #[inline(always)]
     fn project(&self, count: usize, [x, y]: &mut [Axis; 2]) -> (u64, i32) {
-        let (&Projection { zoom, snap, size, .. }, linear) = (self.projection, self.sheet.linear);
-        x.project(count, Mapping { zoom: zoom.x, origin: self.origin.x, size: size.x as i32, snap, linear });
-        y.project(count, Mapping { zoom: zoom.y, origin: self.origin.y, size: size.y as i32, snap, linear });
+        let (&Projection { zoom, snap, size, pixel, .. }, linear) = (self.projection, self.sheet.linear);
+        x.project(
+            count,
+            Mapping {
+                zoom: zoom.x,
+                origin: self.origin.x,
+                size: size.x as i32,
+                grid: snap.then_some(pixel.x),
+                linear,
+            },
+        );
+        y.project(
+            count,
+            Mapping {
+                zoom: zoom.y,
+                origin: self.origin.y,
+                size: size.y as i32,
+                grid: snap.then_some(pixel.y),
+                linear,
+            },
+        );
         let (mut seen, mut classes) = (0, if self.shortcuts { 0 } else { STRETCHED });
         for (at, class) in x.class[..count].iter().zip(&y.class).map(|(x, y)| x | y).enumerate() {
             seen |= u64::from(class & UNSEEN == 0) << at;

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use glam::DVec2;
-use multiplane_proto::{Error, Sort, limits};
+use multiplane_proto::{Error, SetParallax, limits};
 
 use super::camera::Projection;
 use super::keys::Order;
 use super::members::{Member, Members, Style, What};
-use super::passes;
 use super::shape::PIXEL;
 use super::spans::{Sight, Spans};
 use super::walls::Wall;
+use super::{depth, passes};
 use crate::draw::{DrawList, RUN};
-use crate::state::{Ground, Layer, Parallax, Placement, Pose, Scene, Stage, View};
+use crate::state::{Ground, Parallax, Pose, Scene, Stage, View};
 
 /// What a piece counts for against the limit on rows, at the least. It bounds the number of runs.
 const LEAST_ROWS: usize = 64;
@@ -48,6 +48,8 @@ pub(super) struct PlannedRun {
     pub projection: Projection,
     pub ground: Ground,
     pub walls: Range<usize>,
+    /// Tiles that reach no higher than the ground are under everything else.
+    pub has_floor: bool,
     /// It holds only tiles, of the one tilemap in a layer sorted by depth, and those of equal depth may draw in
     /// any order. They need no sorting, and are merged with the rest of the layer.
     pub lone: bool,
@@ -133,42 +135,44 @@ impl Plan {
             true => (Projection::of_screen(view, layer.anchor, camera.snap), Ground::FLAT),
             false => (camera, scene.settings.ground),
         };
-        let origin_of = |member: &Member| origin(scene, member, world, ground);
-        let base = members.iter().find_map(origin_of).unwrap_or_default();
-        let order =
-            order(scene, layer, members, |member| origin_of(member).is_none_or(|origin| origin.y == base.y));
-
+        let order = depth::order(scene, layer, members, world, ground);
+        let base = depth::base(&projection);
         let first_wall = self.walls.len();
         if matches!(order, Order::Depth { .. }) {
-            let wall = |member: &Member| Wall::new(context, member, world, ground, origin_of(member)? - base);
+            let wall = |member: &Member| {
+                Wall::new(context, member, world, ground, member.origin(scene, world, ground)? - base)
+            };
             self.walls.extend(members.iter().filter_map(wall));
         }
-        let (pass, walls, at) = (self.passes.len(), first_wall..self.walls.len(), self.pieces.len());
         let mut maps = members.iter().filter(|member| matches!(member.what, What::Tiles(_)));
         let one_map = maps.next().is_some_and(|member| member.parallax.is_none()) && maps.next().is_none();
         let run = PlannedRun {
-            lone: false,
-            pass,
+            pass: self.passes.len(),
             world,
             layer: number,
             order,
             projection,
             ground,
-            walls,
-            pieces: at..at,
+            walls: first_wall..self.walls.len(),
+            has_floor: depth::has_floor(context, members),
+            lone: false,
+            pieces: 0..0,
             rows: 0,
         };
 
         for member in members {
             let parallax = member.parallax.and_then(|id| scene.parallaxes.get(id));
-            let (origin, style) = (origin_of(member).unwrap_or_default(), member.style);
-            let drift = parallax.map_or(DVec2::ZERO, |parallax| drift(parallax, &projection, ground));
-            let own_shift = placement(scene, member).map_or(DVec2::ZERO, |place| place.shift);
+            let (origin, style) = (member.origin(scene, world, ground).unwrap_or_default(), member.style);
+            let drift = parallax.map_or(DVec2::ZERO, |parallax| drift(scene, parallax, &run));
+            let own_shift = member.placement(scene).map_or(DVec2::ZERO, |place| place.shift);
             let piece = |part, shift: DVec2| {
                 // With snap, a layer's things move together by whole pixels, as the camera does.
                 let pixels = projection.pixels(shift + own_shift);
-                let pixels =
-                    if projection.snap { (pixels + 0.5 - 0.5 / f64::from(PIXEL)).floor() } else { pixels };
+                let pixels = if projection.snap {
+                    projection.whole(pixels, 0.5 - 0.5 / f64::from(PIXEL))
+                } else {
+                    pixels
+                };
                 Piece {
                     part,
                     style,
@@ -195,11 +199,8 @@ impl Plan {
                         && matches!(order, Order::Depth { .. })
                         && sight.tiles_are_apart();
                     let run = PlannedRun { lone, ..run.clone() };
-                    let (count, shifts) = sight.repeats(
-                        parallax,
-                        projection.point(origin + drift + own_shift),
-                        &mut self.charged,
-                    );
+                    let (count, shifts) =
+                        sight.repeats(parallax, projection.point(origin + drift + own_shift));
                     self.charge(count.saturating_mul(LEAST_ROWS))?;
                     for shift in shifts {
                         let piece = |spans| piece(Part::Tiles(id, spans), drift + shift);
@@ -235,42 +236,10 @@ impl Plan {
     }
 }
 
-fn placement<'a>(scene: &'a Scene, member: &Member) -> Option<&'a Placement> {
-    match member.what {
-        What::Rows(id, _) => scene.batches.get(id).map(|batch| &batch.place),
-        What::Tiles(id) => scene.tilemaps.get(id).map(|tilemap| &tilemap.place),
-        What::Image => None,
-    }
-}
-
-/// Where the origin of a batch or tilemap is on the plane, at the time that is drawn.
-fn origin(scene: &Scene, member: &Member, world: u32, ground: Ground) -> Option<DVec2> {
-    let place = placement(scene, member)?;
-    let was = match member.what {
-        What::Rows(id, _) => scene.batches.get(id).and_then(|batch| scene.gliding_from(batch, world)),
-        _ => None,
-    };
-    let origin = was.map_or(place.origin, |was| was + (place.origin - was) * scene.settings.clock.fraction);
-    Some(ground.unless(place.plane).plane(origin))
-}
-
 /// A parallax layer's world offset, on the plane.
-fn drift(parallax: &Parallax, projection: &Projection, ground: Ground) -> DVec2 {
-    let ground = ground.unless(parallax.set.plane || ground.isometric);
-    ground.plane(parallax.set.world_offset(ground.world(projection.center).into()).into())
-}
-
-fn order(scene: &Scene, layer: Layer, members: &[Member], at_base: impl Fn(&Member) -> bool) -> Order {
-    let on_ground = |member| placement(scene, member).is_some_and(|place| !place.plane);
-    let plain = |member: &Member| match member.what {
-        What::Rows(..) => member.parallax.is_none() && at_base(member),
-        What::Tiles(_) => false,
-        What::Image => true,
-    };
-    match scene.sort(layer, members.iter().any(on_ground)) {
-        Sort::Unspecified | Sort::None => Order::Declared,
-        Sort::Key => Order::Key,
-        Sort::Y if members.iter().all(plain) => Order::Y,
-        sort => Order::Depth { by_z: sort == Sort::Depth },
-    }
+fn drift(scene: &Scene, parallax: &Parallax, run: &PlannedRun) -> DVec2 {
+    let ground = run.ground.unless(parallax.set.plane || run.ground.isometric);
+    let offset = scene.glided(&parallax.was_offset, parallax.offset(), run.world);
+    let set = SetParallax { offset: Some(offset.to_array().into()), ..parallax.set };
+    ground.plane(set.world_offset(ground.world(run.projection.center).into()).into())
 }

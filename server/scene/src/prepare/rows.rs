@@ -4,44 +4,55 @@ use std::ops::Range;
 
 use multiplane_proto::columns::Attribute;
 
-use crate::state::{Batch, COLUMNS, FRESH, GLIDING, Page, WAS, shortest_turn};
+use crate::state::{Batch, Column, GLIDING, MEMORY, Page, remembered, shortest_turn};
 
-pub(super) type Pages<'a> = [Page<'a>; COLUMNS];
+const WAS: usize = Attribute::ALL.len();
 
-/// With `fraction`, the rows are that far along from where they were.
+/// Each attribute, and then what is remembered.
+pub(super) type Pages<'a> = [Page<'a>; WAS + MEMORY];
+
+/// With a slot and a fraction, the rows are that far along from where that slot remembers them.
 pub(super) fn read<'a>(
     batch: &'a Batch,
     places: Range<usize>,
-    fraction: Option<f64>,
+    gliding: Option<(usize, f64)>,
     [scattered, moved]: &'a mut [Vec<u32>; 2],
 ) -> Pages<'a> {
-    let mut pages = match batch.by_world().and_then(|by_world| by_world.rows.get(places.clone())) {
-        Some(rows) => gather(batch, rows, if fraction.is_some() { COLUMNS } else { WAS }, scattered),
-        None => std::array::from_fn(|at| batch.columns[at].page(places.start)),
+    let memory = gliding.map(|(slot, _)| &batch.columns[remembered(slot)]);
+    // `None` for those that are not needed.
+    let column = |at: usize| match at.checked_sub(WAS) {
+        None if at != Attribute::World as usize => Some(&batch.columns[at]),
+        past => memory?.get(past?),
     };
-    if let Some(fraction) = fraction {
+    let mut pages = match batch.by_world().and_then(|by_world| by_world.rows.get(places.clone())) {
+        Some(rows) => gather(column, rows, scattered),
+        None => std::array::from_fn(|at| column(at).map_or(Page::ZEROS, |column| column.page(places.start))),
+    };
+    if let Some((_, fraction)) = gliding {
         glide(&mut pages, places.len(), fraction, moved);
     }
     pages
 }
 
-/// Copies rows that are scattered through a batch into pages of their own, in the first `columns` columns.
-fn gather<'a>(batch: &'a Batch, rows: &[u32], columns: usize, buffer: &'a mut Vec<u32>) -> Pages<'a> {
-    let varying = |at: usize| {
-        at < columns && at != Attribute::World as usize && batch.columns[at].only_value().is_none()
-    };
+/// Copies rows that are scattered through a batch into pages of their own.
+fn gather<'a>(
+    column: impl Fn(usize) -> Option<&'a Column>,
+    rows: &[u32],
+    buffer: &'a mut Vec<u32>,
+) -> Pages<'a> {
     buffer.clear();
-    for at in (0..COLUMNS).filter(|&at| varying(at)) {
-        buffer.extend(rows.iter().flat_map(|&row| batch.columns[at].get(row as usize)));
+    for column in (0..WAS + MEMORY).filter_map(&column).filter(|column| column.only_value().is_none()) {
+        buffer.extend(rows.iter().flat_map(|&row| column.get(row as usize)));
     }
     let mut pages = buffer.chunks(2 * rows.len()).map(Page::of_pairs);
-    std::array::from_fn(|at| {
-        varying(at).then(|| pages.next()).flatten().unwrap_or_else(|| batch.columns[at].page(0))
+    std::array::from_fn(|at| match column(at) {
+        Some(column) if column.only_value().is_some() => column.page(0),
+        column => column.and_then(|_| pages.next()).unwrap_or(Page::ZEROS),
     })
 }
 
 fn glide<'a>(pages: &mut Pages<'a>, rows: usize, fraction: f64, buffer: &'a mut Vec<u32>) {
-    let (fresh, teleport) = (pages[FRESH], pages[Attribute::Teleport as usize]);
+    let fresh = pages[WAS + GLIDING.len()];
     let moving = std::array::from_fn::<_, { GLIDING.len() }, _>(|at| {
         !pages[WAS + at].is(&pages[GLIDING[at] as usize])
     });
@@ -50,7 +61,7 @@ fn glide<'a>(pages: &mut Pages<'a>, rows: usize, fraction: f64, buffer: &'a mut 
     for (at, attribute) in attributes() {
         let (was, is) = (pages[WAS + at], pages[attribute as usize]);
         buffer.extend((0..rows).flat_map(|row| {
-            let back = if fresh.word(row) | teleport.word(row) == 0 { 1.0 - fraction } else { 0.0 };
+            let back = if fresh.word(row) == 0 { 1.0 - fraction } else { 0.0 };
             let (from, to) = (was.pair(row).map(f64::from), is.pair(row).map(f64::from));
             let change = |axis: usize| {
                 if attribute == Attribute::Rotation {

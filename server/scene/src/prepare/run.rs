@@ -32,7 +32,7 @@ pub(super) fn fill(
     let (level, mut bench) = (Level::new(), Workbench { axes, run, keys });
     let mut lookout = None;
     if !planned.walls.is_empty() {
-        lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()]));
+        lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()], planned.has_floor));
     }
     for piece in &plan.pieces[planned.pieces.clone()] {
         let Some(sheet) = stage.sheets.get(piece.style.sheet) else { continue };
@@ -46,9 +46,9 @@ pub(super) fn fill(
         match &piece.part {
             Part::Rows(id, places) => {
                 let Some(batch) = scene.batches.get(*id) else { continue };
-                let fraction =
-                    scene.gliding_from(batch, planned.world).map(|_| scene.settings.clock.fraction);
-                let pages = rows::read(batch, places.clone(), fraction, gathered);
+                let was = scene.gliding_from(&batch.place.was_at, planned.world);
+                let gliding = was.map(|(_, slot)| (slot, scene.settings.clock.fraction));
+                let pages = rows::read(batch, places.clone(), gliding, gathered);
                 let ground = planned.ground.unless(batch.place.plane);
                 let world_start = scene.was_reset(planned.world).then(|| scene.world_start(planned.world));
                 let (clock, order, anchor) = (&scene.settings.clock, planned.order, piece.anchor);

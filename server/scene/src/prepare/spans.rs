@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2};
 use super::camera::Projection;
 use super::plan::{Context, PlannedRun};
 use crate::draw::RUN;
-use crate::state::{CHUNK, Chunk, ChunkKey, Grid, Lines, Parallax, Scene, Sheet, Tilemap, cover};
+use crate::state::{CHUNK, Chunk, ChunkKey, Grid, Lines, Parallax, Scene, Sheet, Tilemap};
 
 /// A tilemap as one camera sees it. Lengths are in the units of its cell size.
 pub(super) struct Sight<'a> {
@@ -85,30 +85,27 @@ impl<'a> Sight<'a> {
     }
 
     /// How many copies of the map may be in view, and each one's offset on the plane from the one whose
-    /// origin is at `origin` on screen. It adds the chunks that it looks at to `work`.
+    /// origin is at `origin` on screen.
     pub fn repeats(
         &self,
         parallax: Option<&Parallax>,
         origin: DVec2,
-        work: &mut usize,
     ) -> (usize, impl Iterator<Item = DVec2> + use<>) {
         let (mut first, mut period, mut counts) = (DVec2::ZERO, DVec2::ZERO, [1, 1]);
         if let Some((parallax, size)) = parallax
             .and_then(|parallax| Some((parallax, parallax.set.size?)))
             .filter(|(parallax, _)| parallax.repeats() != [false; 2])
         {
-            let chunks = self.scene.chunks_of(self.map.tilemap, Some(self.map.world)).inspect(|_| *work += 1);
-            let [low, high] = chunks
-                .map(|(key, _)| self.corners(key))
-                .fold([DVec2::MAX, DVec2::MIN], |all, [low, high]| [all[0].min(low), all[1].max(high)]);
+            let [low, high] = self.grid.corners(self.tilemap.extent);
             let [from, to] = self.lifted(self.wanted(origin), self.tilemap.heights);
+            let is_empty = self.tilemap.extent[0].x > self.tilemap.extent[1].x;
             period = DVec2::new(size.x, size.y);
             let scroll = self.scene.uv(parallax, self.world);
             let least = ((from - high) * self.tilemap.scale / period + scroll).ceil();
             let most = ((to - low) * self.tilemap.scale / period + scroll).floor();
             for axis in (0..2).filter(|&axis| parallax.repeats()[axis]) {
                 first[axis] = (least[axis] - scroll[axis]) * period[axis];
-                counts[axis] = (most[axis] - least[axis] + 1.0) as usize;
+                counts[axis] = (most[axis] - least[axis] + 1.0) as usize * usize::from(!is_empty);
             }
         }
         let count = counts[0].saturating_mul(counts[1]);
@@ -134,14 +131,6 @@ impl<'a> Sight<'a> {
         let [least, most] = heights.map(|z| DVec2::new(0.0, f64::from(z) * self.lift));
         [low + least, high + most]
     }
-
-    /// A rectangle that holds the top left of each of a chunk's cells.
-    fn corners(&self, key: ChunkKey) -> [DVec2; 2] {
-        let [low, high] =
-            cover([DVec2::ZERO, DVec2::splat(f64::from(CHUNK))], |cells| self.grid.step(cells.as_ivec2()));
-        let first = self.grid.top_left(key.first_cell());
-        [first + low - self.grid.cell, first + high + self.grid.cell]
-    }
 }
 
 impl Spans {
@@ -156,6 +145,10 @@ impl Spans {
         let everywhere = [DVec2::splat(-1e30), DVec2::splat(1e30)];
         let wanted = if sight.shortcuts { sight.wanted(origin) } else { everywhere };
         let cells = sight.grid.cells_in(sight.lifted(wanted, sight.tilemap.heights));
+        let cells = [cells[0].max(sight.tilemap.extent[0]), cells[1].min(sight.tilemap.extent[1])];
+        if cells[0].cmpgt(cells[1]).any() {
+            return 0;
+        }
         let [(first, _), (last, _)] = cells.map(|cell| sight.map.with_cell(cell));
 
         let (start, mut work) = (self.all.len(), 0);
@@ -170,11 +163,12 @@ impl Spans {
                 });
                 continue;
             }
-            let ([from, to], [low, high]) = (sight.lifted(wanted, chunk.heights), sight.corners(key));
+            let part = [cells[0].max(key.first_cell()), cells[1].min(key.first_cell() + (CHUNK - 1))];
+            let ([from, to], [low, high]) = (sight.lifted(wanted, chunk.heights), sight.grid.corners(part));
             if (low.cmple(to) & high.cmpge(from)).all() {
                 let whole = (low.cmpge(from) & high.cmple(to)).all();
                 work +=
-                    CHUNK as usize + self.add_chunk(&sight.grid, key, Some([from, to]).filter(|_| !whole));
+                    CHUNK as usize + self.add_lines(&sight.grid, part, Some([from, to]).filter(|_| !whole));
                 self.chunks.push(Arc::clone(chunk));
             }
         }
@@ -182,24 +176,24 @@ impl Spans {
         work
     }
 
-    /// Returns the cells added.
-    fn add_chunk(&mut self, grid: &Grid, key: ChunkKey, wanted: Option<[DVec2; 2]>) -> usize {
-        let (corner, step, mut total) = (key.first_cell(), grid.lines.step(), 0);
+    /// For the cells from a first to a last of the next chunk. Returns how many it added.
+    fn add_lines(&mut self, grid: &Grid, [corner, last]: [IVec2; 2], wanted: Option<[DVec2; 2]>) -> usize {
+        let (IVec2 { x: width, y: height }, step, mut total) = (last - corner + 1, grid.lines.step(), 0);
         let per_unit = grid.step(step).recip();
         let lines = match grid.lines {
-            Lines::Rows | Lines::RowsLeftwards => CHUNK,
-            Lines::HalfRows => 2 * CHUNK,
-            Lines::Diagonals => 2 * CHUNK - 1,
+            Lines::Rows | Lines::RowsLeftwards => height,
+            Lines::HalfRows => 2 * height,
+            Lines::Diagonals => width + height - 1,
         };
         for line in 0..lines {
             let (first, length) = match grid.lines {
-                Lines::Rows => (IVec2::new(0, line), CHUNK),
-                Lines::RowsLeftwards => (IVec2::new(CHUNK - 1, line), CHUNK),
-                Lines::HalfRows => (IVec2::new(line % 2, line / 2), CHUNK / 2),
-                Lines::Diagonals => (
-                    IVec2::new(line - line.min(CHUNK - 1), line.min(CHUNK - 1)),
-                    CHUNK - (line - (CHUNK - 1)).abs(),
-                ),
+                Lines::Rows => (IVec2::new(0, line), width),
+                Lines::RowsLeftwards => (IVec2::new(width - 1, line), width),
+                Lines::HalfRows => (IVec2::new(line % 2, line / 2), (width + 1 - line % 2) / 2),
+                Lines::Diagonals => {
+                    let y = line.min(height - 1);
+                    (IVec2::new(line - y, y), (y + 1).min(width - (line - y)))
+                }
             };
             let first = corner + first;
             let steps = wanted

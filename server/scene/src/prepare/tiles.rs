@@ -14,6 +14,8 @@ use super::spans::{Sight, Span, Spans};
 use super::upright::{Axis, BLOCK};
 use crate::state::{CHUNK, Chunk, ChunkKey, Scene, Sheet};
 
+/// The depth of a floor: under everything but a parallax image.
+const FLOOR: f64 = f32::MIN as f64;
 const SWAPPED: u8 = 4;
 const SIN_60: f64 = 0.866_025_403_784_438_6;
 
@@ -30,6 +32,7 @@ pub(super) struct Tiles<'a> {
     /// None is flipped or tinted.
     plain: bool,
     lone: bool,
+    has_floor: bool,
     /// For each cell of the present block that holds a tile: the y of its top, and its attributes.
     tops: [f64; BLOCK],
     heights: [f32; BLOCK],
@@ -59,6 +62,7 @@ impl<'a> Tiles<'a> {
             anchor,
             plain: !spans.iter().any(|span| varies(&chunks[span.chunk as usize])),
             lone: run.lone,
+            has_floor: run.has_floor,
             tops: [0.0; BLOCK],
             heights: [0.0; BLOCK],
             frames: [0; BLOCK],
@@ -105,7 +109,7 @@ impl<'a> Tiles<'a> {
     /// if that swaps its sides, keeps its bottom left corner.
     #[inline(always)]
     fn flipped_pivot(&self, at: usize, sheet: &Sheet) -> DVec2 {
-        let [from, to] = sheet.frames[self.frame(at)].corners;
+        let [from, to] = sheet.details[self.frame(at)].whole;
         let (middle, size) = ((from + to) / 2.0, to - from);
         let moved = if self.swaps(self.flips[at]) { (size.y - size.x) / 2.0 } else { 0.0 };
         middle + moved - self.turn(at).of(middle * self.scale(at))
@@ -183,8 +187,17 @@ impl Source for Tiles<'_> {
 
     #[inline(always)]
     fn push_keys(&mut self, kept: Places, keys: &mut Keys) {
-        let depth = |at: usize| self.anchor + self.tops[at] * self.sight.tilemap.scale;
-        let lift = (self.sight.lift * self.sight.tilemap.scale) as f32;
+        let &Sight { tilemap, sheet, ref grid, lift, .. } = self.sight;
+        let ground = grid.cell.y + tilemap.place.shift.y / tilemap.scale;
+        let depth = |at: usize| {
+            let height = || sheet.details[self.frame(at)].tile_height + f64::from(self.heights[at]) * lift;
+            if self.has_floor && height() <= ground {
+                FLOOR
+            } else {
+                self.anchor + self.tops[at] * tilemap.scale
+            }
+        };
+        let lift = (lift * tilemap.scale) as f32;
         match self.order {
             Order::Declared => {}
             Order::Key | Order::Y => kept.for_each(|_| keys.push(0.0)),

@@ -24,7 +24,8 @@ pub(super) struct Mapping {
     pub zoom: f64,
     pub origin: f64,
     pub size: i32,
-    pub snap: bool,
+    /// With snap: the size of one of the client's pixels.
+    pub grid: Option<f64>,
     pub linear: bool,
 }
 
@@ -68,11 +69,7 @@ impl Axis {
 
     /// The numbers of a row that is unseen or huge mean nothing, so they may wrap.
     #[inline(always)]
-    pub fn project(
-        &mut self,
-        rows: usize,
-        Mapping { zoom, origin, size, snap: whole_pixels, linear }: Mapping,
-    ) {
+    pub fn project(&mut self, rows: usize, Mapping { zoom, origin, size, grid, linear }: Mapping) {
         let off_grid = if linear { PIXEL - 1 } else { 0 };
         for row in 0..rows.next_multiple_of(16).min(BLOCK) {
             let from = (self.at[row] + self.ends[0][row]) * zoom + origin;
@@ -81,10 +78,10 @@ impl Axis {
             let in_view = ((from > 0.0) | (to > 0.0)) & ((from < f64::from(size)) | (to < f64::from(size)));
             let huge = (to - from).abs() > LONGEST_SIDE;
 
-            let (mut from, mut to) = (snap(from), snap(to));
-            if whole_pixels {
-                (from, to) = (first_pixel(from).wrapping_mul(PIXEL), first_pixel(to).wrapping_mul(PIXEL));
-            }
+            let (from, to) = match grid {
+                Some(grid) => (snap_to(grid, from), snap_to(grid, to)),
+                None => (snap(from), snap(to)),
+            };
             let texels = self.texels[row];
             let stretched = (to.wrapping_sub(from).wrapping_abs() != texels * PIXEL) | (from & off_grid != 0);
             let first = first_pixel(from.min(to));
@@ -115,6 +112,11 @@ impl Axis {
                 (round(step), lean(start, drift(step, high - low), step, linear));
         }
     }
+}
+
+#[inline(always)]
+fn snap_to(grid: f64, pixels: f64) -> i32 {
+    snap(f64::from(first_pixel(snap(pixels / grid))) * grid)
 }
 
 /// The quad of a row that is in view and not a copy.

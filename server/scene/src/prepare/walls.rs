@@ -1,6 +1,7 @@
 //! The one case in which depth alone misleads. A tile's depth is that of its cell's back corner, so that it
 //! never covers what stands on it or beside it. But a sprite in the front half of a cell is then ahead of
-//! the two cells that it faces, and if the one on its side holds something taller, it must go behind that.
+//! the two cells that it faces, and if one of them holds something taller, it must go behind that. It then goes
+//! behind the other as well, so where that could cover its feet, only the one on its own side counts.
 
 use std::hint::select_unpredictable;
 
@@ -70,6 +71,7 @@ struct Found<'a> {
 pub(super) struct Lookout<'a> {
     context: Context<'a>,
     walls: &'a [Wall],
+    both_sides: bool,
     found: [Option<Found<'a>>; 256],
 }
 
@@ -85,8 +87,8 @@ pub(super) struct Feet {
 }
 
 impl<'a> Lookout<'a> {
-    pub fn new(context: Context<'a>, walls: &'a [Wall]) -> Lookout<'a> {
-        Lookout { context, walls, found: [None; 256] }
+    pub fn new(context: Context<'a>, walls: &'a [Wall], both_sides: bool) -> Lookout<'a> {
+        Lookout { context, walls, both_sides, found: [None; 256] }
     }
 
     /// Lowers the limits of some sprites.
@@ -107,8 +109,15 @@ impl<'a> Lookout<'a> {
             }
             for at in Places(places.0 & front) {
                 let own = IVec2::new(own[0][at], own[1][at]);
-                let faced = self.top(wall, sheet, own.wrapping_add(IVec2::new(right[at], 1 - right[at])))
-                    - 0.5 * wall.scale;
+                let mut faced = self.top(wall, sheet, own.wrapping_add(IVec2::new(right[at], 1 - right[at])));
+                if self.both_sides {
+                    faced = faced.max(self.top(
+                        wall,
+                        sheet,
+                        own.wrapping_add(IVec2::new(1 - right[at], right[at])),
+                    ));
+                }
+                faced -= 0.5 * wall.scale;
                 let depth = wall.anchor.y + (f64::from(own.x) + f64::from(own.y) + 1.0) * wall.cell.y / 2.0;
                 let hides = (faced > f64::from(feet.zs[at]))
                     & (faced > self.top(wall, sheet, own))

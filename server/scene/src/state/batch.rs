@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::{Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
-use super::lineage::{Names, trace};
-use super::{ByWorld, COLUMNS, Column, FRESH, GLIDING, Moment, Placement, WAS};
+use super::{ByWorld, COLUMNS, Column, Moment, Placement};
 use crate::draw::RUN;
 
 /// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
@@ -43,8 +41,6 @@ pub(crate) struct Batch {
     pub all_worlds: bool,
     /// When it was last changed.
     pub changed: Moment,
-    /// Its origin before then, if its columns remember that time.
-    pub was_at: Option<DVec2>,
     /// This counts the rows in `removed`.
     stored: usize,
     pub columns: [Column; COLUMNS],
@@ -66,7 +62,6 @@ impl Batch {
             sort: Sort::Unspecified,
             all_worlds: false,
             changed,
-            was_at: None,
             stored: 0,
             columns: std::array::from_fn(|at| Column::uniform([default(at); 2])),
             removed: Vec::new(),
@@ -88,20 +83,6 @@ impl Batch {
     /// It is there between transactions.
     pub fn by_world(&self) -> Option<&ByWorld> {
         self.by_world.as_deref()
-    }
-
-    /// Comes before any change. The first of a tick puts the last tick behind it.
-    pub fn touch(&mut self, now: Moment) {
-        if now.span != self.changed.span {
-            let nothing = || Column::uniform([0; 2]);
-            for (at, attribute) in GLIDING.into_iter().enumerate() {
-                self.columns[WAS + at] =
-                    if now.interpolate { self.column(attribute).clone() } else { nothing() };
-            }
-            (self.columns[FRESH], self.columns[Attribute::Teleport as usize]) = (nothing(), nothing());
-            self.was_at = now.interpolate.then_some(self.place.origin);
-        }
-        self.changed = now;
     }
 
     /// The first row in a world that has an id, and how many rows that took to find, roughly.
@@ -205,71 +186,9 @@ impl Batch {
     /// Makes the columns readable by page. A transaction does this last.
     pub fn settle(&mut self) {
         self.close_up();
+        self.note_teleports();
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
         self.group(0);
-    }
-
-    fn has_clips(&self) -> bool {
-        self.column(Attribute::Clip).only_value() != Some([u32::MAX; 2])
-    }
-
-    fn now(&self) -> [u32; 2] {
-        bytemuck::cast(self.changed.tick)
-    }
-
-    fn start_clip(&mut self, row: usize) {
-        let now = self.now();
-        self.columns[Attribute::Start as usize].set(row, now);
-    }
-
-    fn make_fresh(&mut self, row: usize) {
-        if self.was_at.is_some() {
-            self.columns[FRESH].set(row, [1; 2]);
-        }
-    }
-
-    fn start_changed_clips(&mut self, clips: &Column, count: usize) {
-        let (old, starts, now) = (self.column(Attribute::Clip), self.column(Attribute::Start), self.now());
-        if !clips.is_like(old) {
-            let start = |row| if clips.get(row) == old.get(row) { starts.get(row) } else { now };
-            self.columns[Attribute::Start as usize] = Column::uniform(now).with_values((0..count).map(start));
-            self.work += count;
-        }
-    }
-
-    /// Moves what goes with a row's id to the row that `rows` gives that id.
-    fn carry_over(&mut self, rows: &Rows) {
-        let old = Names {
-            worlds: self.column(Attribute::World),
-            ids: self.column(Attribute::Id),
-            rows: self.stored,
-        };
-        let worlds = rows.get(Attribute::World).unwrap_or(old.worlds);
-        let new = Names { worlds, ids: rows.get(Attribute::Id).unwrap_or(old.ids), rows: rows.count };
-        // Rows that get their first ids are the rows that they were.
-        let same_ids = !rows.has(Attribute::Id)
-            || new.ids.is_like(old.ids)
-            || old.ids.only_value() == Some([0; 2]) && old.rows > 1;
-        let same_worlds = !rows.has(Attribute::World) || worlds.is_like(old.worlds);
-        if !self.has_clips() && self.was_at.is_none() || same_ids && same_worlds && old.rows == new.rows {
-            return;
-        }
-        let origins = trace(old, new);
-        self.work += old.rows + new.rows;
-        let (clip, start, teleport) =
-            (Attribute::Clip as usize, Attribute::Start as usize, Attribute::Teleport as usize);
-        for at in [clip, start, teleport].into_iter().chain(WAS..COLUMNS) {
-            let column = &self.columns[at];
-            let unmatched = if at == start { self.now() } else { column.get(usize::MAX) };
-            if at == FRESH && self.was_at.is_some() {
-                let known = |row: Option<u32>| row.map_or([1; 2], |row| column.get(row as usize));
-                self.columns[at] = column
-                    .with_values(origins.iter().map(|origin| known(origin.row.filter(|_| !origin.unsure))));
-            } else if column.only_value() != Some(unmatched) && (at != start || self.has_clips()) {
-                let value = |row: Option<u32>| row.map_or(unmatched, |row| column.get(row as usize));
-                self.columns[at] = column.with_values(origins.iter().map(|origin| value(origin.row)));
-            }
-        }
     }
 
     /// The rows by world, lacking at most `slack` of the last.
@@ -361,7 +280,7 @@ impl Rows {
         self.columns.iter().find(|(given, _)| *given == attribute).map(|(_, column)| column)
     }
 
-    fn has(&self, attribute: Attribute) -> bool {
+    pub fn has(&self, attribute: Attribute) -> bool {
         self.get(attribute).is_some()
     }
 }

@@ -70,15 +70,9 @@ impl Scene {
     pub fn pose(&self, view: &View, at: usize) -> Pose {
         let (camera, clock, ground) = (&view.cameras[at], &self.settings.clock, &self.settings.ground);
         let mut pose = camera.at_rest(view.half_size(), ground);
-        let glides = clock.is_gliding(view.changed)
-            && camera.jumped != Some(view.changed)
-            && !self.was_just_reset(camera.world);
-        if let Some(before) = view
-            .was
-            .as_ref()
-            .filter(|_| glides)
-            .and_then(|was| was.get(at))
-            .filter(|before| before.world == camera.world)
+        let was = self.gliding_from(&view.was, camera.world).filter(|_| camera.jumped < clock.present_span());
+        if let Some(before) =
+            was.and_then(|(was, _)| was.get(at)).filter(|before| before.world == camera.world)
         {
             let (before, fraction) = (before.at_rest(view.half_size(), ground), clock.fraction);
             pose.center = before.center + (pose.center - before.center) * fraction;

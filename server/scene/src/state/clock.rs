@@ -4,6 +4,9 @@ use multiplane_proto::{Error, ErrorCode};
 
 use crate::decode::Tick;
 
+/// Stands for the next tick, whose number a frame that keeps the tick cannot know. It is later than any other.
+pub(crate) const NEXT: u64 = i64::MAX as u64;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
     /// `None` until a frame has ended a tick.
@@ -21,7 +24,7 @@ pub(crate) struct Clock {
 /// When a transaction's changes happen.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moment {
-    /// The first tick that they are part of. A frame that keeps the tick prepares the next one.
+    /// The first tick that they are part of, or [`NEXT`].
     pub tick: u64,
     /// The same for all changes from the end of one tick to the end of the next.
     pub span: u64,
@@ -37,12 +40,12 @@ impl Clock {
     }
 
     pub fn moment(&self, tick: Tick) -> Moment {
-        let next = self.tick.map_or(0, |tick| tick.wrapping_add(1));
-        Moment {
-            tick: if let Tick::At(tick) = tick { tick } else { next },
-            span: self.ended,
-            interpolate: self.interpolate,
-        }
+        let tick = match tick {
+            Tick::Keep => NEXT,
+            Tick::Next => self.tick.map_or(0, |tick| tick.wrapping_add(1)),
+            Tick::At(tick) => tick,
+        };
+        Moment { tick, span: self.ended, interpolate: self.interpolate }
     }
 
     /// Returns the ticks that have passed, if the frame ends one.
@@ -67,8 +70,8 @@ impl Clock {
         self.tick().wrapping_sub(start) as i64 as f64 - (1.0 - self.fraction) * self.gap as f64
     }
 
-    /// Whether something that last changed in `span` is drawn on its way from where it was.
-    pub fn is_gliding(&self, span: u64) -> bool {
-        self.fraction < 1.0 && span + 1 >= self.ended
+    /// The span of the changes that made the present tick.
+    pub fn present_span(&self) -> Option<u64> {
+        self.ended.checked_sub(1)
     }
 }

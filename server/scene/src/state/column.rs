@@ -35,6 +35,8 @@ pub(crate) struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
+    pub const ZEROS: Page<'static> = Page { data: &[0; 2], step: 0, second: 1 };
+
     pub fn of_pairs(data: &'a [u32]) -> Page<'a> {
         Page { data, step: 2, second: 1 }
     }
@@ -195,6 +197,17 @@ impl Column {
         let at = row % PAGE * words;
         extend(page, at + words, &fill[..words]);
         page[at..at + words].copy_from_slice(&value[..words]);
+    }
+
+    /// Maps every value, the fill value too.
+    pub fn change(&mut self, change: impl Fn(Value) -> Value) {
+        self.widen();
+        self.fill = change(self.fill);
+        for page in self.pages.iter_mut().flatten() {
+            if page.as_chunks().0.iter().any(|&value| change(value) != value) {
+                Arc::make_mut(page).as_chunks_mut().0.iter_mut().for_each(|value| *value = change(*value));
+            }
+        }
     }
 
     /// Takes all values from `other`. Rows that it does not store keep this column's fill value,

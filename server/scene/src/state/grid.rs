@@ -116,6 +116,14 @@ impl Grid {
         self.corner + self.step(cell) + if self.is_moved(cell) { self.stagger } else { DVec2::ZERO }
     }
 
+    /// A rectangle that holds the top left of each cell from a first to a last.
+    pub fn corners(&self, cells: [IVec2; 2]) -> [DVec2; 2] {
+        let [low, high] = cover(cells.map(|cell| cell.as_dvec2()), |cell| {
+            self.corner + self.across * cell.x + self.down * cell.y
+        });
+        [low - self.stagger.abs(), high + self.stagger.abs()]
+    }
+
     /// A range of cells that holds all whose top left is in a rectangle.
     pub fn cells_in(&self, [low, high]: [DVec2; 2]) -> [IVec2; 2] {
         let area = self.across.perp_dot(self.down);

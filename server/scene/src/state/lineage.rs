@@ -1,41 +1,146 @@
-//! What a row takes with it when a batch is given new ids: its clip, and where it was.
+//! What a row remembers: when its clip began, and where it was. Both go with its id.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use multiplane_proto::columns::Attribute;
 
-use super::Column;
+use super::{Batch, Column, Moment, Rows};
 
 /// The attributes that are interpolated.
 pub(crate) const GLIDING: [Attribute; 4] =
     [Attribute::Xy, Attribute::Z, Attribute::Rotation, Attribute::Scale];
-/// After the attributes, a batch has a column for each of `GLIDING` as it was at the previous tick.
-pub(crate) const WAS: usize = Attribute::ALL.len();
-/// The column that is 1 in rows that were not there at the previous tick.
-pub(crate) const FRESH: usize = WAS + GLIDING.len();
-pub(crate) const COLUMNS: usize = FRESH + 1;
+/// After its attributes, a batch has this many columns for each slot of its [`Past`](super::Past): one for each
+/// of `GLIDING` as it was, and a last one that is 1 in rows that do not glide.
+pub(crate) const MEMORY: usize = GLIDING.len() + 1;
+pub(crate) const COLUMNS: usize = remembered(2).start;
+
+/// The columns of a slot.
+pub(crate) const fn remembered(slot: usize) -> Range<usize> {
+    let first = Attribute::ALL.len() + slot * MEMORY;
+    first..first + MEMORY
+}
+
+fn fresh(slot: usize) -> usize {
+    remembered(slot).end - 1
+}
+
+impl Batch {
+    /// Comes before any change. The first of a tick puts the last tick behind it.
+    pub fn touch(&mut self, now: Moment) {
+        let (origin, nothing) = (self.place.origin, || Column::uniform([0; 2]));
+        if let Some(slot) = self.place.was_at.keep(now, || origin) {
+            for (at, attribute) in remembered(slot).zip(GLIDING) {
+                self.columns[at] = self.column(attribute).clone();
+            }
+            (self.columns[fresh(slot)], self.columns[Attribute::Teleport as usize]) = (nothing(), nothing());
+            for slot in (0..2).filter(|&slot| self.place.was_at.slots().all(|held| held != slot)) {
+                self.columns[remembered(slot)].fill_with(nothing);
+            }
+        }
+        self.changed = now;
+    }
+
+    pub(super) fn has_clips(&self) -> bool {
+        self.column(Attribute::Clip).only_value() != Some([u32::MAX; 2])
+    }
+
+    fn now(&self) -> [u32; 2] {
+        bytemuck::cast(self.changed.tick)
+    }
+
+    pub(super) fn start_clip(&mut self, row: usize) {
+        let now = self.now();
+        self.columns[Attribute::Start as usize].set(row, now);
+    }
+
+    /// Keeps a row from gliding.
+    pub(super) fn make_fresh(&mut self, row: usize) {
+        self.place.was_at.slots().for_each(|slot| self.columns[fresh(slot)].set(row, [1; 2]));
+    }
+
+    pub(super) fn note_teleports(&mut self) {
+        if self.place.was_at.slots().next().is_some() {
+            let rows: Vec<_> = self.column(Attribute::Teleport).rows_with(self.rows(), 1).collect();
+            rows.into_iter().for_each(|row| self.make_fresh(row as usize));
+        }
+    }
+
+    pub(super) fn start_changed_clips(&mut self, clips: &Column, count: usize) {
+        let (old, starts, now) = (self.column(Attribute::Clip), self.column(Attribute::Start), self.now());
+        if !clips.is_like(old) {
+            let start = |row| if clips.get(row) == old.get(row) { starts.get(row) } else { now };
+            self.columns[Attribute::Start as usize] = Column::uniform(now).with_values((0..count).map(start));
+            self.work += count;
+        }
+    }
+
+    /// Moves what goes with a row's id to the row that `rows` gives that id.
+    pub(super) fn carry_over(&mut self, rows: &Rows) {
+        let old = Names {
+            worlds: self.column(Attribute::World),
+            ids: self.column(Attribute::Id),
+            rows: self.rows(),
+        };
+        let worlds = rows.get(Attribute::World).unwrap_or(old.worlds);
+        let new = Names { worlds, ids: rows.get(Attribute::Id).unwrap_or(old.ids), rows: rows.count };
+        // Rows that get their first ids are the rows that they were.
+        let first_ids = old.ids.only_value() == Some([0; 2]) && old.rows > 1;
+        let same_ids = !rows.has(Attribute::Id) || new.ids.is_like(old.ids) || first_ids;
+        let same_worlds = !rows.has(Attribute::World) || worlds.is_like(old.worlds);
+        let (slots, has_clips) = (self.place.was_at.slots(), self.has_clips());
+        if !has_clips && slots.clone().next().is_none() || same_ids && same_worlds && old.rows == new.rows {
+            return;
+        }
+        let origins = trace(old, new);
+        self.work += old.rows + new.rows;
+        let [clip, start, teleport] =
+            [Attribute::Clip, Attribute::Start, Attribute::Teleport].map(|it| it as usize);
+        for at in
+            [clip, teleport].into_iter().chain(has_clips.then_some(start)).chain(slots.flat_map(remembered))
+        {
+            let (column, is_fresh) = (&self.columns[at], at == fresh(0) || at == fresh(1));
+            let unmatched = if is_fresh {
+                [1; 2]
+            } else if at == start {
+                self.now()
+            } else {
+                column.get(usize::MAX)
+            };
+            let value = |origin: &Origin| {
+                origin
+                    .row
+                    .filter(|_| !(is_fresh && origin.unsure))
+                    .map_or(unmatched, |row| column.get(row as usize))
+            };
+            if column.only_value() != Some(unmatched) {
+                self.columns[at] = column.with_values(origins.iter().map(value));
+            }
+        }
+    }
+}
 
 const NONE: u32 = u32::MAX;
 
 /// The worlds and ids of some rows.
 #[derive(Clone, Copy)]
-pub(super) struct Names<'a> {
-    pub worlds: &'a Column,
-    pub ids: &'a Column,
-    pub rows: usize,
+struct Names<'a> {
+    worlds: &'a Column,
+    ids: &'a Column,
+    rows: usize,
 }
 
 /// What a row was before.
 #[derive(Clone, Copy)]
-pub(super) struct Origin {
-    pub row: Option<u32>,
+struct Origin {
+    row: Option<u32>,
     /// Several rows have its name, and their number has changed, so `row` is a guess.
-    pub unsure: bool,
+    unsure: bool,
 }
 
 /// Matches new rows to old ones by name. Rows that share a name are matched in order.
-pub(super) fn trace(old: Names, new: Names) -> Vec<Origin> {
+fn trace(old: Names, new: Names) -> Vec<Origin> {
     let name = |of: Names, row: usize| u64::from(of.worlds.get(row)[0]) << 32 | u64::from(of.ids.get(row)[0]);
     // For each name: its first old row that is not yet matched, and how many more old rows it has than new.
     let mut groups: Vec<(u32, i32)> = vec![(NONE, 0)];

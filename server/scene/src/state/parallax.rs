@@ -5,7 +5,7 @@ use multiplane_proto::set_parallax::Source;
 use multiplane_proto::{Blend, ChangeParallax, Error, ErrorCode, ParallaxImage, Preset, Rect, SetParallax};
 
 use super::scene::Sheets;
-use super::{Scene, Sheet, check_frame};
+use super::{Past, Scene, Sheet, check_frame};
 use crate::decode::{finite, known, layer_number, pair, pair_or, point, positive};
 
 #[derive(Clone, Copy)]
@@ -15,8 +15,9 @@ pub(crate) struct Parallax {
     pub set: SetParallax,
     /// The scroll at tick `start`, and what each tick adds.
     uv: DVec2,
-    start: u64,
+    pub(super) start: u64,
     scroll: DVec2,
+    pub was_offset: Past<DVec2>,
 }
 
 /// Into [0, 1). Subtracting the floor alone gives 1 for a tiny negative number.
@@ -25,6 +26,10 @@ fn wrap(uv: DVec2) -> DVec2 {
 }
 
 impl Parallax {
+    pub fn offset(&self) -> DVec2 {
+        <[f64; 2]>::from(self.set.offset.unwrap_or_default()).into()
+    }
+
     pub fn repeats(&self) -> [bool; 2] {
         [self.set.repeat_x, self.set.repeat_y]
     }
@@ -53,7 +58,14 @@ impl Scene {
             _ => {}
         }
         let serial = self.parallaxes.get(set.id).map(|old| old.serial).unwrap_or_else(|| self.next_serial());
-        let parallax = Parallax { serial, set, uv: DVec2::ZERO, start: self.now.tick, scroll };
+        let parallax = Parallax {
+            serial,
+            set,
+            uv: DVec2::ZERO,
+            start: self.now.tick,
+            scroll,
+            was_offset: Past::new(self.now),
+        };
         self.parallaxes.insert(set.id, parallax, "parallax layers")
     }
 
@@ -65,6 +77,8 @@ impl Scene {
             check_scroll("uv", &parallax.set, parallax.uv)?;
         }
         pair_or("offset", change.offset, DVec2::ZERO, finite)?;
+        let offset = parallax.offset();
+        parallax.was_offset.keep(self.now, || offset);
         let set = &mut parallax.set;
         (set.enabled, set.tint, set.offset) =
             (change.enabled.or(set.enabled), change.tint.or(set.tint), change.offset.or(set.offset));
@@ -99,6 +113,11 @@ impl Scene {
 /// The top left and bottom right corners of what a layer shows of its frame, in texels.
 pub(crate) fn image_texels(image: ParallaxImage, sheet: &Sheet) -> Result<[DVec2; 2], Error> {
     check_frame("frame", image.frame, sheet.frames.len())?;
+    if sheet.details[image.frame as usize].whole != sheet.frames[image.frame as usize].corners {
+        let rule =
+            "is trimmed, in a sheet that is trimmed too much to restore: pack it untrimmed, or by itself";
+        return Err(Error::new(ErrorCode::Conflict, "frame", rule));
+    }
     let size = DVec2::from(sheet.frames[image.frame as usize].region.size.map(f64::from));
     let Some(Rect { x, y, width, height }) = image.rect else { return Ok([DVec2::ZERO, size]) };
     let (from, to) = (DVec2::new(x, y), DVec2::new(x + width, y + height));

@@ -3,8 +3,8 @@
 use glam::DVec2;
 use multiplane_proto::{Blend, Error, SetBatch};
 
-use super::Scene;
 use super::scene::Sheets;
+use super::{Past, Scene};
 use crate::decode::{finite, known, layer_number, pair_or};
 
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ pub(crate) struct Placement {
     pub layer: i32,
     pub blend: Blend,
     pub origin: DVec2,
+    pub was_at: Past<DVec2>,
     pub shift: DVec2,
     pub visible: bool,
     pub plane: bool,
@@ -39,6 +40,7 @@ impl Scene {
                 layer: 0,
                 blend: Blend::Normal,
                 origin: DVec2::ZERO,
+                was_at: Past::new(self.now),
                 shift: DVec2::ZERO,
                 visible: true,
                 plane: false,
@@ -46,6 +48,7 @@ impl Scene {
         };
         Ok(Placement {
             serial: old.serial,
+            was_at: old.was_at,
             sheet: set.sheet.unwrap_or(old.sheet),
             layer: layer_number("layer", set.layer.unwrap_or(old.layer))?,
             blend: known("blend", set.blend)?.unwrap_or(old.blend),

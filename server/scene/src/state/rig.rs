@@ -124,8 +124,8 @@ impl Scene {
         })
     }
 
-    /// Moves every camera that follows on by some ticks. If no tick has ended, only what this frame changed
-    /// can move one, so that a tick can be drawn again and again.
+    /// Moves every camera that follows on by some ticks, if any has ended. If not, only the cameras whose next
+    /// place does not depend on this one move, so that a frame that keeps the tick changes no later picture.
     pub(super) fn follow(&mut self, ticks: Option<u64>) -> Result<(), Error> {
         let all = ticks.is_some() || self.batches.changes().next().is_some();
         let changed = self.views.changes().filter_map(|(id, _, view)| Some((id, view?))).take_while(|_| !all);
@@ -135,7 +135,7 @@ impl Scene {
             let view = self.view_mut("", id)?;
             let (half, mut cameras) = (view.half_size(), std::mem::take(&mut view.cameras));
             for camera in Arc::make_mut(&mut cameras) {
-                let work = self.move_camera(camera, half, ticks.unwrap_or(0));
+                let work = self.move_camera(camera, half, ticks);
                 self.charge(work + 1).map_err(|error| error.within("commands"))?;
             }
             let view = self.view_mut("", id)?;
@@ -145,7 +145,7 @@ impl Scene {
     }
 
     /// Returns the rows that it looked at.
-    fn move_camera(&self, camera: &mut Camera, half: DVec2, ticks: u64) -> usize {
+    fn move_camera(&self, camera: &mut Camera, half: DVec2, ticks: Option<u64>) -> usize {
         let Some(follow) = camera.rig.as_ref().and_then(|rig| rig.follow) else { return 0 };
         let ground = &self.settings.ground;
         let (target, work) = match follow.row {
@@ -160,13 +160,20 @@ impl Scene {
             camera.jumped = Some(self.now.span);
         }
         let (target, center) = (target + follow.offset, ground.plane(camera.at_rest(half, ground).center));
-        let moved = if camera.jumped == Some(self.now.span) {
-            target
-        } else {
-            let goal = center.max(target - follow.slack).min(target + follow.slack);
-            let left =
-                if follow.smoothing == 0.0 { 0.0 } else { libm::exp2(-(ticks as f64) / follow.smoothing) };
-            if left == 1.0 { center } else { goal + (center - goal) * left }
+        let keeps_up =
+            camera.jumped == Some(self.now.span) || (follow.smoothing, follow.slack) == (0.0, DVec2::ZERO);
+        let moved = match ticks {
+            _ if keeps_up => target,
+            None => return work,
+            Some(ticks) => {
+                let goal = center.max(target - follow.slack).min(target + follow.slack);
+                let left = if follow.smoothing == 0.0 {
+                    0.0
+                } else {
+                    libm::exp2(-(ticks as f64) / follow.smoothing)
+                };
+                goal + (center - goal) * left
+            }
         };
         camera.center = Some(ground.world(moved)).filter(|center| center.is_finite()).or(camera.center);
         // A camera that is held at its bounds must start back at once.
@@ -183,8 +190,11 @@ impl Scene {
             let [xy, z] = [Attribute::Xy, Attribute::Z]
                 .map(|attribute| DVec2::from(value(attribute).map(|bits| f32::from_bits(bits).into())));
             let ground = self.settings.ground.unless(batch.place.plane);
-            let teleported = batch.changed.span == self.now.span && value(Attribute::Teleport)[0] == 1;
-            (ground.plane(batch.place.origin + xy) - z * ground.lift * DVec2::Y, teleported)
+            let teleported = batch.place.was_at.has_changed(self.now) && value(Attribute::Teleport)[0] == 1;
+            (
+                ground.plane(batch.place.origin + xy) + batch.place.shift - z * ground.lift * DVec2::Y,
+                teleported,
+            )
         };
         (row.map(place), work)
     }

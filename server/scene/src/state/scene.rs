@@ -8,7 +8,7 @@ use multiplane_proto::{Error, ErrorCode, ResetWorlds, SetBatch, SetCamera, SetSc
 
 use super::references::check_column;
 use super::table::Table;
-use super::{Batch, Chunks, Clock, Edit, Ground, Layer, Moment, Parallax, Rows, Sheet, Tilemap, View};
+use super::{Batch, Chunks, Clock, Edit, Ground, Layer, Moment, Parallax, Past, Rows, Sheet, Tilemap, View};
 use crate::decode::{CameraColumns, Tick, known, positive, world_number};
 
 pub(crate) type Sheets = Table<u32, Arc<Sheet>>;
@@ -25,7 +25,7 @@ pub(crate) struct Scene {
     pub chunks: Chunks,
     pub parallaxes: Table<u32, Parallax>,
     /// The tick at which each world that has been reset was last.
-    starts: Table<u32, u64>,
+    pub(super) starts: Table<u32, u64>,
     /// When this transaction's changes happen.
     pub now: Moment,
     /// The rows, cells, cameras and batches that this transaction's commands have looked at.
@@ -37,6 +37,8 @@ pub(crate) struct Settings {
     pub clock: Clock,
     pub ground: Ground,
     pub worlds: u32,
+    /// Whether anything may be waiting for the next tick to start.
+    pub(super) waiting: bool,
     /// Batches, tilemaps and parallax layers, ever.
     made: u64,
     rows: usize,
@@ -52,7 +54,15 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { clock: Clock::START, ground: Ground::FLAT, worlds: 1, made: 0, rows: 0, cameras: 0 }
+        Settings {
+            clock: Clock::START,
+            ground: Ground::FLAT,
+            worlds: 1,
+            waiting: false,
+            made: 0,
+            rows: 0,
+            cameras: 0,
+        }
     }
 }
 
@@ -137,15 +147,16 @@ impl Scene {
         self.starts.get(world).is_some()
     }
 
-    pub fn was_just_reset(&self, world: u32) -> bool {
-        self.starts.get(world).is_some_and(|&start| start >= self.settings.clock.tick())
+    /// What something in a world was at the previous tick, and the slot of that, if it is drawn on its way
+    /// from there.
+    pub fn gliding_from<'a, T>(&self, past: &'a Past<T>, world: u32) -> Option<(&'a T, usize)> {
+        let just_reset = || self.starts.get(world).is_some_and(|&start| start >= self.settings.clock.tick());
+        past.gliding_from(&self.settings.clock).filter(|_| !just_reset())
     }
 
-    /// A batch's origin at the previous tick, if its rows in a world are drawn on their way from there.
-    pub fn gliding_from(&self, batch: &Batch, world: u32) -> Option<DVec2> {
-        batch
-            .was_at
-            .filter(|_| self.settings.clock.is_gliding(batch.changed.span) && !self.was_just_reset(world))
+    /// Where a point that has been moved to `is` is drawn.
+    pub fn glided(&self, past: &Past<DVec2>, is: DVec2, world: u32) -> DVec2 {
+        self.gliding_from(past, world).map_or(is, |(&was, _)| was + (is - was) * self.settings.clock.fraction)
     }
 
     pub fn world_tick(&self, world: u32) -> u64 {
@@ -191,7 +202,7 @@ impl Scene {
     }
 
     pub fn set_batch(&mut self, set: SetBatch, sheets: &Sheets) -> Result<(), Error> {
-        let old = self.batches.get(set.id).map(|batch| batch.place);
+        let old = self.batch_mut("id", set.id).ok().map(|batch| batch.place);
         let place = self.place(old, &set, sheets)?;
         if old.is_none() {
             self.batches.insert(set.id, Batch::new(place, self.now), "batches")?;
@@ -277,7 +288,7 @@ impl Scene {
 
     pub(super) fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
         let view = self.views.get_mut(id).ok_or_else(|| Error::unknown(field, "view", id))?;
-        view.touch(self.now);
+        view.was.keep(self.now, || Arc::clone(&view.cameras));
         Ok(view)
     }
 

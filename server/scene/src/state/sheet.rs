@@ -45,6 +45,8 @@ pub(crate) struct SheetFrame {
 
 pub(crate) struct Details {
     pub mips: Range<usize>,
+    /// Its corners with all that was trimmed away. They are further out only in a sheet that was trimmed a lot.
+    pub whole: [DVec2; 2],
     /// The size of a texel at scale 1.
     pub texel: DVec2,
     /// As a tile that is not flipped: its pivot from the bottom left of its cell, and how far above that
@@ -66,7 +68,7 @@ impl Sheet {
         names: Vec<String>,
     ) -> Sheet {
         let mut tile_reach = [[DVec2::INFINITY, DVec2::NEG_INFINITY]; 2];
-        for (SheetFrame { corners: [from, to], .. }, details) in &frames {
+        for (_, details @ Details { whole: [from, to], .. }) in &frames {
             let (low, high) = (details.tile_pivot + *from, details.tile_pivot + *to);
             let turned = (high - low).element_sum();
             for (reach, more) in tile_reach.iter_mut().zip([0.0, turned]) {

@@ -97,7 +97,7 @@ impl Stage {
             life.made = true;
         }
         let scene = self.scenes.get_mut(&id).ok_or_else(|| Error::unknown("scene", "scene", id))?;
-        scene.now = scene.settings.clock.moment(tick);
+        scene.begin_frame(tick, !changes.is_empty());
         let changes_sheets = |change: &Change| match change {
             Change::SetTilemap(set) => set.sheet.is_some(),
             _ => matches!(change, Change::SetSheet(..) | Change::SetBatch(SetBatch { sheet: Some(_), .. })),

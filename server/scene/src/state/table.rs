@@ -76,6 +76,13 @@ impl<K: Ord + Copy, V: Clone> Table<K, V> {
         self.before.iter().map(|(key, before)| (*key, before.as_ref(), self.entries.get(key)))
     }
 
+    pub fn change_where(&mut self, test: impl Fn(&V) -> bool, change: impl Fn(&mut V)) {
+        for (key, value) in self.entries.iter_mut().filter(|(_, value)| test(value)) {
+            self.before.entry(*key).or_insert_with(|| Some(value.clone()));
+            change(value);
+        }
+    }
+
     pub fn for_each_changed(&mut self, mut visit: impl FnMut(K, &mut V)) {
         for key in self.before.keys() {
             self.entries.get_mut(key).into_iter().for_each(|value| visit(*key, value));

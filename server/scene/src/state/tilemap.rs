@@ -24,6 +24,8 @@ pub(crate) struct Tilemap {
     pub tile_id: u32,
     /// No cell's z is outside of these.
     pub heights: [f32; 2],
+    /// No cell that is set has an x or y outside of these.
+    pub extent: [IVec2; 2],
     /// Whether any cell may be turned.
     pub turns: bool,
 }
@@ -40,7 +42,10 @@ type Columns = [(TileAttribute, Packed)];
 impl Scene {
     pub fn set_tilemap(&mut self, set: SetTilemap, sheets: &Sheets) -> Result<(), Error> {
         let SetTilemap { id, sheet, layer, blend, origin, visible, plane, shift, .. } = set;
-        let old = self.tilemaps.get(id).copied();
+        let mut old = self.tilemaps.get(id).copied();
+        if let Some(Tilemap { place, .. }) = &mut old {
+            place.was_at.keep(self.now, || place.origin);
+        }
         let shared = SetBatch {
             id,
             sheet,
@@ -60,7 +65,7 @@ impl Scene {
         }
         let scale = positive("scale", set.scale.unwrap_or(old.map_or(1.0, |old| old.scale)))?;
 
-        let ground = self.settings.ground.unless(place.plane);
+        let ground = self.settings.ground.unless(place.plane || self.layer(place.layer).screen);
         let mut layout = set.layout.or(old.map(|old| old.layout)).unwrap_or_default();
         if layout.orientation == 0 {
             layout.set_orientation(if ground.isometric {
@@ -74,7 +79,7 @@ impl Scene {
         } else {
             let sheet =
                 sheets.get(place.sheet).ok_or_else(|| Error::unknown("sheet", "sheet", place.sheet))?;
-            sheet.frames[0].corners[1] - sheet.frames[0].corners[0]
+            sheet.details[0].whole[1] - sheet.details[0].whole[0]
         };
         let tilemap = Tilemap {
             place,
@@ -85,6 +90,7 @@ impl Scene {
             per_world,
             tile_id: set.tile_id.unwrap_or(old.map_or(0, |old| old.tile_id)),
             heights: old.map_or([0.0; 2], |old| old.heights),
+            extent: old.map_or([IVec2::MAX, IVec2::MIN], |old| old.extent),
             turns: old.is_some_and(|old| old.turns),
         };
         self.tilemaps.insert(id, tilemap, "tilemaps")
@@ -126,7 +132,6 @@ impl Scene {
             }
             world_number(field, world, all_worlds).map(drop)
         };
-        let mut heights = tilemap.heights;
         match cells {
             Cells::Rectangle { corner, size, worlds, clear } => {
                 worlds.iter().enumerate().try_for_each(|(at, &world)| {
@@ -136,6 +141,9 @@ impl Scene {
                 let worlds = if each { worlds } else { (0..all_worlds).collect() };
                 self.charge((area + 1) * worlds.len())?;
                 worlds.iter().filter(|_| clear).for_each(|&world| self.remove_chunks(id, Some(world)));
+                if clear && (!each || all_worlds == 1) {
+                    (tilemap.heights, tilemap.extent) = ([0.0; 2], [IVec2::MAX, IVec2::MIN]);
+                }
                 for (at, world) in worlds.into_iter().enumerate() {
                     let first = if each { at * area } else { 0 };
                     self.write_rectangle(
@@ -143,7 +151,7 @@ impl Scene {
                         [corner, corner + size],
                         &columns,
                         first,
-                        &mut heights,
+                        &mut tilemap,
                     )?;
                 }
             }
@@ -161,13 +169,13 @@ impl Scene {
                             [cell, cell + 1],
                             &columns,
                             at,
-                            &mut heights,
+                            &mut tilemap,
                         )?;
                     }
                 }
             }
         }
-        self.tilemaps.insert(id, Tilemap { heights, ..tilemap }, "tilemaps")
+        self.tilemaps.insert(id, tilemap, "tilemaps")
     }
 
     /// Frees the chunks that this transaction has emptied.
@@ -178,14 +186,14 @@ impl Scene {
         empty.into_iter().for_each(|key| _ = self.chunks.remove(key));
     }
 
-    /// The cells from `low` up to `high` take the values from `first` on. `heights` grows to hold theirs.
+    /// The cells from `low` up to `high` take the values from `first` on. The tilemap's ranges grow to hold them.
     fn write_rectangle(
         &mut self,
         map: ChunkKey,
         [low, high]: [IVec2; 2],
         columns: &Columns,
         first: usize,
-        heights: &mut [f32; 2],
+        tilemap: &mut Tilemap,
     ) -> Result<(), Error> {
         let starts =
             |low: i32, high: i32| (low & -CHUNK..high).step_by(CHUNK as usize).filter(move |_| low < high);
@@ -204,7 +212,9 @@ impl Scene {
                     chunk.write(*attribute, first_cell + row * CHUNK as usize, values);
                 }
             }
-            *heights = [heights[0].min(chunk.heights[0]), heights[1].max(chunk.heights[1])];
+            tilemap.heights =
+                [tilemap.heights[0].min(chunk.heights[0]), tilemap.heights[1].max(chunk.heights[1])];
+            tilemap.extent = [tilemap.extent[0].min(from), tilemap.extent[1].max(to - 1)];
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use multiplane_proto::{self as proto, Encoding, Error, ErrorCode, Format, LayerChoice, SetView, limits};
 
-use super::{Camera, Moment};
+use super::{Camera, Moment, Past};
 use crate::decode::{
     CameraColumns, between, finite, known, layer_number, pair_or, point, world_number, zoom,
 };
@@ -24,9 +24,7 @@ pub(crate) struct View {
     /// One for each picture. There is always at least one.
     pub cameras: Arc<Vec<Camera>>,
     pub supersample: DVec2,
-    /// The span in which it last changed, and in a scene that interpolates, its cameras before then.
-    pub changed: u64,
-    pub was: Option<Arc<Vec<Camera>>>,
+    pub was: Past<Arc<Vec<Camera>>>,
     /// If not, no camera follows anything.
     pub may_follow: bool,
 }
@@ -43,17 +41,9 @@ impl View {
             layers: LayerChoice { layers: Vec::new(), except: true },
             cameras: Arc::new((0..if set.cameras.is_some() { 0 } else { worlds }).map(Camera::on).collect()),
             supersample: DVec2::ONE,
-            changed: now.span,
-            was: None,
+            was: Past::new(now),
             may_follow: false,
         })
-    }
-
-    /// Comes before any change. The first of a tick puts the last tick behind it.
-    pub fn touch(&mut self, now: Moment) {
-        if now.span != self.changed {
-            (self.changed, self.was) = (now.span, now.interpolate.then(|| Arc::clone(&self.cameras)));
-        }
     }
 
     pub fn set(&mut self, set: SetView, worlds: u32) -> Result<(), Error> {
