@@ -205,6 +205,8 @@ fn errors_name_the_file_and_the_element() {
         (with("rotated", json!(true)), "frame 0 \"b\": 1x2 at (0, 0) leaves"),
         (with("sourceSize", json!({"w": 1, "h": 1})), "frame 0 \"b\": 2x1 at (0, 0) leaves its sourceSize"),
         (with("sourceSize", json!({"w": 99_999, "h": 99_999})), "frame 0 \"b\": sourceSize: 99999x99999"),
+        (with("duration", json!(1e300)), "frame 0 \"b\": its duration"),
+        (with("pivot", json!({"x": 1e30, "y": 0})), "frame 0 \"b\": its pivot"),
         (with("duration", json!(-5)), "frame 0 \"b\": its duration"),
         (
             with("triangles", json!([[0, 1, 2], [0, 2, 3], [0, 3, 4]])),
@@ -213,7 +215,10 @@ fn errors_name_the_file_and_the_element() {
         (meta(json!({"scale": "0"})), "meta.scale: 0 is not"),
         (meta(json!({"scale": "NaN"})), "meta.scale: invalid value"),
         (meta(json!({"related_multi_packs": [1]})), "meta.related_multi_packs[0]: invalid type"),
-        (tag(1, "forward", 0), "tag \"go\": runs from frame 0 to 1"),
+        (
+            tag(1, "forward", 0),
+            "tag \"go\": runs from frame 0 to 1, and there are 1 frames; export all frames",
+        ),
         (tag(0, "sideways", 0), "meta.frameTags[0].direction: unknown variant"),
         (tag(0, "forward", u32::MAX), "tag \"go\": 4294967295 times"),
     ] {

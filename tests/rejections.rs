@@ -119,9 +119,9 @@ fn sheet_cases() -> Vec<Case> {
     let size = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap() + 5;
     huge_jpeg[size..size + 4].fill(0xfe);
     vec![
-        (file(b"hello"), BadImage, "set_sheet.file", None, "not a PNG, JPEG or WebP"),
+        (file(b"hello"), BadImage, "set_sheet.file", None, "not a PNG, JPEG, WebP, BMP or GIF"),
         (file(b""), BadImage, "set_sheet.file", None, "not a PNG"),
-        (file(b"GIF89a\x01\0\x01\0"), BadImage, "set_sheet.file", None, "not a PNG"),
+        (file(b"II*\0"), BadImage, "set_sheet.file", None, "not a PNG"),
         (file(&png[..png.len() / 2]), BadImage, "set_sheet.file", None, "damaged"),
         (file(&webp[..webp.len() / 2]), BadImage, "set_sheet.file", None, "damaged"),
         (file(&jpeg[..jpeg.len() * 3 / 4]), BadImage, "set_sheet.file", None, "damaged"),

@@ -212,3 +212,42 @@ fn the_ids_that_come_back_are_all_that_was_made() {
     map.free().wait().unwrap();
     assert_eq!(studio.scene.list().wait().unwrap(), before);
 }
+
+#[test]
+fn a_list_in_json_may_hold_bare_values() {
+    let folder = Folder::new();
+    folder.write(
+        "map.tmj",
+        r#"{"orientation": "orthogonal", "width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "layers": [],
+            "properties": {"tags": ["a", [2], {"on": true}]}}"#,
+    );
+    let map = folder.load(&Studio::on_cpu(), "map.tmj").unwrap();
+    let expected = [
+        ("tags.0", Value::Text("a".into())),
+        ("tags.1.0", Value::Integer(2)),
+        ("tags.2.on", Value::Flag(true)),
+    ];
+    assert_eq!(listed(&map.info().properties), expected.map(|(name, value)| (name, Some(value))));
+}
+
+#[test]
+fn paths_in_properties_start_from_the_maps_folder() {
+    let folder = Folder::new();
+    let sound = |name, path| {
+        format!(r#"<properties><property name="{name}" type="file" value="{path}"/></properties>"#)
+    };
+    let tile = format!(r#"<tile id="0">{}<image source="../tiles.png"/></tile>"#, sound("step", "wood.ogg"));
+    folder.write("sets/a.tsx", format!("<tileset>{}{tile}</tileset>", sound("unset", "")));
+    folder.write(
+        "maps/kinds/door.tx",
+        format!("<template><object>{}</object></template>", sound("open", "../sfx/creak.ogg")),
+    );
+    let body = r#"<tileset firstgid="1" source="../sets/a.tsx"/>
+        <objectgroup><object template="kinds/door.tx" gid="1"/></objectgroup>"#;
+    folder.write("maps/map.tmx", map(GRID, body));
+    let map = folder.load(&Studio::on_cpu(), "maps/map.tmx").unwrap();
+    let file = |name, path: &str| (name, Some(Value::File(path.into())));
+    let expected = [file("step", "../sets/wood.ogg"), file("open", "sfx/creak.ogg")];
+    assert_eq!(listed(&map.info().objects[0].properties), expected);
+    assert_eq!(listed(&map.info().tilesets[0].properties), [file("unset", "")]);
+}

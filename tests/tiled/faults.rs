@@ -93,7 +93,11 @@ fn a_tile_id_must_have_a_tile() {
     trial.bad(&(sparse.to_owned() + &layer("", &cells)), &["level.tmx", "\"props\"", "no image"]);
     let animated =
         sparse.replace("</tile>", r#"<animation><frame tileid="4" duration="9"/></animation></tile>"#);
-    trial.bad(&animated, &["level.tmx", "frame of tile 1", "no tile 4"]);
+    for user in [&layer("", &[18; 12]), r#"<objectgroup><object gid="18"/></objectgroup>"#] {
+        trial.bad(&(animated.clone() + user), &["level.tmx", "frame of tile 1", "no tile 4"]);
+    }
+    let rules = r#"<tileset firstgid="17" source=":/automap-tiles.tsx"/>"#;
+    trial.bad(&(rules.to_owned() + &layer("", &cells)), &["level.tmx", "17", ":/automap-tiles.tsx"]);
     trial.refuses_file(
         &map(GRID, &layer("", &CELLS)),
         ErrorCode::BadDocument,
@@ -111,7 +115,6 @@ fn data_must_fill_its_layer_exactly() {
             &roofs(&format, &encode(encoding, &[1; 13]).1),
             &["level.tmx", "\"roofs\"", "more than 4x3"],
         );
-        trial.bad(&roofs(&format, ""), &["level.tmx", "\"roofs\"", "cut short"]);
         let chunk = format!(r#"<chunk x="0" y="0" width="4" height="3">{data}</chunk>"#);
         trial.bad(&roofs(&format, &chunk), &["level.tmx", "chunk of layer \"roofs\"", "cut short"]);
     }
@@ -168,6 +171,10 @@ fn what_cannot_be_drawn_is_refused_by_name() {
         &["level.tmx", "\"title\"", "text"],
     );
     trial.bad(&layer(r#"name="light" mode="overlay""#, &CELLS), &["level.tmx", "\"light\"", "overlay"]);
+    trial.bad(r#"<group name="lights" mode="overlay"/>"#, &["level.tmx", "\"lights\"", "overlay"]);
+    trial.folder.image("strip.png", &image::RgbaImage::new(16_385, 8));
+    let strip = TILESET.replace("tiles.png", "strip.png");
+    trial.refuses(&strip, ErrorCode::Limit, &["level.tmx", "\"terrain\"", "strip.png", "16384 a side"]);
     trial.bad(r#"<voxels name="cave"/>"#, &["level.tmx", "voxels \"cave\""]);
     trial.bad(&roofs(r#"encoding="base64" compression="lzma""#, "AAAA"), &["\"roofs\"", "lzma"]);
     trial.bad(&roofs(r#"encoding="hex""#, "00"), &["\"roofs\"", "hex"]);
@@ -189,6 +196,7 @@ fn damaged_and_extravagant_files_are_refused() {
                    {"type": "tilelayer", "data": [1, 2"#;
     let entities =
         format!(r#"<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><map {GRID} class="&b;"/>"#);
+    let oblique = |skew: &str| map(&(GRID.replace("orthogonal", "oblique") + " " + skew), "");
     let deep = format!(r#"{}{}"#, r#"{"type": "group", "layers": ["#.repeat(5000), "]}".repeat(5000));
     for (text, words) in [
         (&whole[..whole.len() - 30], "\"roofs\""),
@@ -202,6 +210,9 @@ fn damaged_and_extravagant_files_are_refused() {
         (&deep, "nested"),
         (&map(&GRID.replace("tilewidth=\"8\"", "tilewidth=\"0\""), ""), "tilewidth"),
         (&map(GRID, r#"<group offsetx="NaN"/>"#), "offsetx"),
+        (&oblique(r#"skewx="8" skewy="7.999999""#), "skewx"),
+        (&oblique(r#"skewx="1e14""#), "skewx"),
+        (&map(GRID, &TILESET.replace("<image", r#"<tileoffset x="1e12"/><image"#)), "tileoffset"),
         (&map(GRID, r##"<group tintcolor="#12"/>"##), "tintcolor"),
     ] {
         trial.refuses_file(text, ErrorCode::BadDocument, &["level.tmx", words]);
@@ -253,7 +264,10 @@ fn no_change_to_a_map_makes_the_daemon_fail() {
                     map.free().wait().unwrap();
                     outcomes[0] += 1;
                 }
-                Err(Error::Rejected(_)) => outcomes[1] += 1,
+                Err(Error::Rejected(error)) => {
+                    assert!(error.field.ends_with("document"), "no file is named: {error}");
+                    outcomes[1] += 1;
+                }
                 Err(error) => panic!("{error}"),
             }
         }

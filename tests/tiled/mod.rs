@@ -9,3 +9,4 @@ mod folder;
 mod generated;
 mod rasterizer;
 mod samples;
+mod scenes;

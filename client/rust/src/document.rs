@@ -9,6 +9,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use multiplane_import::read_text;
 use multiplane_proto::limits::{MESSAGE_BYTES, MESSAGE_ITEMS};
 use multiplane_proto::{Document, File};
 
@@ -92,21 +93,20 @@ fn only_match(folder: &Path, name: &OsStr) -> Option<PathBuf> {
 /// Whether it is meant as JSON, so that a damaged file gets an error about JSON and not about images.
 pub(crate) fn is_json(path: &Path, content: &[u8]) -> bool {
     let named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    first_sign(content) == Some(b'{') || named && image::guess_format(content).is_err()
-}
-
-fn first_sign(content: &[u8]) -> Option<u8> {
-    content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content).trim_ascii_start().first().copied()
+    image::guess_format(content).is_err() && (named || read_text(content).trim_start().starts_with('{'))
 }
 
 /// It need not be sound: the daemon says best what is wrong with a damaged file.
 fn is_art(content: &[u8]) -> bool {
-    let marks: &[&str] = match first_sign(content) {
+    if image::guess_format(content).is_ok() {
+        return true;
+    }
+    let text = read_text(content);
+    let marks: &[&str] = match text.trim_start().bytes().next() {
         Some(b'<') => &["<map", "<tileset", "<template"],
         Some(b'{') => &["\"tilewidth\"", "\"tilecount\"", "\"object\"", "\"frames\""],
-        _ => return image::guess_format(content).is_ok(),
+        _ => &[],
     };
-    let text = String::from_utf8_lossy(content);
     marks.iter().any(|mark| text.contains(mark))
 }
 

@@ -1,7 +1,6 @@
 //! The files of a `Document`: finding one by the name that another gives it, reading it, and saying
 //! what is wrong with it.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
@@ -9,7 +8,8 @@ use std::fmt::Display;
 use multiplane_proto::{Document, Error, ErrorCode, File, RawImage, limits};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{PictureError, atlas, read_picture, tiled};
+use crate::picture::read_as_stored;
+use crate::{PictureError, atlas, tiled};
 
 const FIELD: &str = "document";
 /// Errors quote their files, and have to fit in an outcome.
@@ -42,6 +42,18 @@ pub fn resolve(referrer: &str, reference: &str) -> String {
         }
     }
     format!("{root}{}", parts.join("/"))
+}
+
+/// What the file `referrer` would call `name`: the reverse of `resolve`.
+pub(crate) fn relative(referrer: &str, name: &str) -> String {
+    let folder = resolve(referrer, "");
+    if root_of(&folder) != root_of(name) {
+        return name.to_owned();
+    }
+    let [from, to] =
+        [&*folder, name].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(from, to)| from == to).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
 }
 
 /// The `/` or `C:/` that starts an absolute path.
@@ -102,7 +114,7 @@ impl<'a> Files<'a> {
     /// Decodes an image. All that one document decodes counts against one limit.
     pub fn picture(&self, file: &File) -> Result<RawImage, Error> {
         let reject = |code, rule: &dyn Display| Error::new(code, FIELD, format!("{}: {rule}", file.name));
-        let picture = read_picture(&file.content).map_err(|error| match error {
+        let picture = read_as_stored(&file.content).map_err(|error| match error {
             PictureError::TooLarge(..) => reject(ErrorCode::Limit, &error),
             _ => reject(ErrorCode::BadImage, &error),
         })?;
@@ -112,12 +124,6 @@ impl<'a> Files<'a> {
             .map_err(|error| reject(ErrorCode::Limit, &error.rule))?;
         Ok(picture)
     }
-}
-
-/// A file as text: UTF-8, or what its byte order mark says.
-pub(crate) fn text(file: &File) -> Result<Cow<'_, str>, Error> {
-    let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&file.content);
-    if damaged { Err(bad(&file.name, "", format!("is not {} text", encoding.name()))) } else { Ok(text) }
 }
 
 /// Says that `element` of the file with this name breaks `rule`. With no element, the whole file does.
@@ -187,6 +193,7 @@ mod tests {
             ("maps/a.tmx", "C:\\art\\..\\b.png", "C:/b.png"),
         ] {
             assert_eq!(resolve(referrer, reference), name);
+            assert_eq!(resolve(referrer, &relative(referrer, name)), name);
         }
     }
 

@@ -1,4 +1,4 @@
-//! PNG, JPEG and WebP.
+//! PNG, JPEG, WebP, BMP and GIF.
 
 use std::io::Cursor;
 
@@ -8,12 +8,14 @@ use multiplane_proto::limits::{SHEET_SIDE, SHEET_TEXELS};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PictureError {
-    #[error("the file is not a PNG, JPEG or WebP image")]
+    #[error("the file is not a PNG, JPEG, WebP, BMP or GIF image")]
     UnknownFormat,
     #[error("the image is damaged: {0}")]
     Damaged(#[from] ImageError),
     #[error("the image is damaged: the file ends too early")]
     CutShort,
+    #[error("the image is damaged: it has no pixels")]
+    Empty,
     #[error("{0}x{1} texels is over the limit of {SHEET_SIDE} a side and {SHEET_TEXELS} in all")]
     TooLarge(u32, u32),
 }
@@ -25,22 +27,38 @@ pub fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
     if fits { Ok(()) } else { Err(PictureError::TooLarge(width, height)) }
 }
 
-/// Decodes an image file, turned upright as its metadata says. The size in the header is checked
-/// before any memory is taken for the pixels.
+/// Decodes an image file, turned upright as its metadata says. A GIF gives its first frame.
 pub fn read_picture(file: &[u8]) -> Result<RawImage, PictureError> {
+    let (mut picture, orientation) = decode(file)?;
+    picture.apply_orientation(orientation);
+    Ok(raw(picture))
+}
+
+/// As `read_picture`, but never turned, which is how Tiled and the packers count an image's pixels.
+pub(crate) fn read_as_stored(file: &[u8]) -> Result<RawImage, PictureError> {
+    decode(file).map(|(picture, _)| raw(picture))
+}
+
+/// The size in the header is checked before any memory is taken for the pixels.
+fn decode(file: &[u8]) -> Result<(DynamicImage, Orientation), PictureError> {
     let format = image::guess_format(file).ok().filter(|format| format.reading_enabled());
     let format = format.ok_or(PictureError::UnknownFormat)?;
     let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
+    if width == 0 || height == 0 {
+        return Err(PictureError::Empty);
+    }
     if format == ImageFormat::Jpeg && !jpeg_is_whole(file) {
         return Err(PictureError::CutShort);
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
+    Ok((DynamicImage::from_decoder(decoder)?, orientation))
+}
+
+fn raw(picture: DynamicImage) -> RawImage {
     let picture = picture.into_rgba8();
-    Ok(RawImage { width: picture.width(), height: picture.height(), rgba: picture.into_raw().into() })
+    RawImage { width: picture.width(), height: picture.height(), rgba: picture.into_raw().into() }
 }
 
 /// Whether an end marker follows the first scan. The decoder fills a missing rest with grey and

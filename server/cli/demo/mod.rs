@@ -44,7 +44,7 @@ pub struct Args {
     /// How many sprites move. The scenery is not counted [default: 50000 in the reef, 1500 in the town]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_SPRITES))]
     sprites: Option<u32>,
-    /// Your own art in place of the fish: a PNG, JPEG or WebP file.
+    /// Your own art in place of the fish: a PNG, JPEG, WebP, BMP or GIF file.
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
     /// The size of one frame of the sheet [default: the whole picture]

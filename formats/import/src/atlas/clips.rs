@@ -11,13 +11,17 @@ use crate::document::bad;
 
 /// TexturePacker has no durations. This is Aseprite's default, in milliseconds.
 const DURATION: f64 = 100.0;
+/// The longest duration that a clip may have.
+const LONGEST: f64 = 1e12;
 /// Of all clips together. A tag of a few bytes can repeat every frame billions of times.
 const STEPS: usize = 1 << 20;
 
 /// A frame's duration if it has one, or the rule that it breaks.
 pub fn duration(frame: &Frame) -> Result<Option<f64>, String> {
     match frame.duration.map(|duration| duration.0) {
-        Some(duration) if duration < 0.0 => Err(format!("its duration of {duration} is negative")),
+        Some(duration) if !(0.0..=LONGEST).contains(&duration) => {
+            Err(format!("its duration of {duration:?} is not from 0 to {LONGEST:e}"))
+        }
         duration => Ok(duration),
     }
 }
@@ -81,8 +85,16 @@ impl Clips<'_> {
 /// a ping-pong counts as one time.
 fn tagged(tag: &Tag, span: &Range<usize>) -> Result<(Vec<u32>, Play), String> {
     let (from, to) = (tag.from.0, tag.to.0);
-    if from > to || to as usize >= span.len() {
-        return Err(format!("runs from frame {from} to {to}, and there are {} frames", span.len()));
+    if from > to {
+        return Err(format!("runs from frame {from} back to {to}"));
+    }
+    // Aseprite numbers tags by the whole sprite, and does not say which of its frames it left out.
+    if to as usize >= span.len() {
+        return Err(format!(
+            "runs from frame {from} to {to}, and there are {} frames; export all frames, empty ones too, or \
+             else export without tags (no --list-tags), which gives one clip named \"all\"",
+            span.len()
+        ));
     }
     let mut way: Vec<_> = (from..=to).map(|frame| span.start as u32 + frame).collect();
     if matches!(tag.direction, Direction::Reverse | Direction::PingpongReverse) {

@@ -5,6 +5,9 @@ use multiplane_proto::{RawImage, SheetFrame, Trim};
 use super::json::{Frame, Rectangle};
 use crate::check_size;
 
+/// The most that a sheet takes, in frames.
+const FURTHEST_PIVOT: f64 = 1e6;
+
 /// The rectangle, trim and pivot of a frame of `page`, or the rule that it breaks.
 pub fn cut(frame: &Frame, page: &RawImage, page_name: &str) -> Result<SheetFrame, String> {
     // Two triangles are the rectangle itself.
@@ -28,7 +31,11 @@ pub fn cut(frame: &Frame, page: &RawImage, page_name: &str) -> Result<SheetFrame
         return Err(format!("{w}x{h} at ({left}, {top}) leaves its sourceSize of {}x{}", whole[0], whole[1]));
     }
     let trim = (whole != [w, h]).then_some(Trim { x: left, y: top, width: whole[0], height: whole[1] });
-    let pivot = frame.pivot.or(frame.anchor).map(|pivot| [pivot.x.0, pivot.y.0].into());
+    let pivot = frame.pivot.or(frame.anchor).map(|pivot| [pivot.x.0, pivot.y.0]);
+    if let Some([x, y]) = pivot.filter(|[x, y]| x.abs().max(y.abs()) > FURTHEST_PIVOT) {
+        return Err(format!("its pivot of ({x:?}, {y:?}) is more than {FURTHEST_PIVOT:e} frames away"));
+    }
+    let pivot = pivot.map(Into::into);
     Ok(SheetFrame { x, y, width, height, rotated: frame.rotated, trim, pivot, ..SheetFrame::default() })
 }
 

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde_untagged::UntaggedEnumVisitor;
 
-use crate::document::{bad, text};
+use crate::document::bad;
+use crate::text::text;
 
 /// Room for the most frames that a sheet may have. Parsed, a file can take eight times its size.
 const FILE_BYTES: usize = 1 << 27;

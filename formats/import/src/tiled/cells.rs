@@ -66,10 +66,11 @@ impl CellReader<'_> {
             Ok::<_, Error>([node.required("width", 0..=SIDE)?, node.required("height", 0..=SIDE)?])
         };
         let mut parts = Vec::new();
-        for chunk in data.all("chunk") {
+        for chunk in data.all("chunk").filter(|chunk| !chunk.text().trim_start().is_empty()) {
             parts.push((chunk, corner(chunk, ["x", "y"])?, size(chunk)?));
         }
-        if !data.text().trim_start().is_empty() || (parts.is_empty() && !self.grid.infinite) {
+        // Tiled takes data with nothing in it as an empty layer.
+        if !data.text().trim_start().is_empty() {
             parts.push((data, corner(layer, ["startx", "starty"])?, size(layer)?));
         }
         let position = corner(layer, ["x", "y"])?;

@@ -86,12 +86,15 @@ impl Grid {
                 let mut skew = DVec2::ZERO;
                 if map.get("orientation") == Some("oblique") {
                     skew = map.pair(["skewx", "skewy"], 0.0)?;
+                    if skew.abs().max_element() > f64::from(SIDE) {
+                        return Err(map.bad(format!("skewx or skewy is further from 0 than {SIDE}")));
+                    }
                     layout.skew = Some(skew.to_array().into());
                 }
                 DMat2::from_cols(tile.with_y(skew.y), tile.with_x(skew.x))
             }
         };
-        if axes.determinant() == 0.0 {
+        if axes.determinant().abs() < 1e-6 * cell.element_product() {
             return Err(map.bad("skewx and skewy flatten the grid to a line"));
         }
         layout.cell = Some(cell.to_array().into());
@@ -119,6 +122,11 @@ impl Grid {
     /// The origin of a tilemap. An oblique tile stands on its cell's bottom left corner, which is skewed.
     pub fn tilemap_origin(&self) -> DVec2 {
         if self.is(Orientation::Orthogonal) { self.axes.y_axis.with_y(0.0) } else { DVec2::ZERO }
+    }
+
+    /// Whether a layer that is moved up stands on the same ground, as an upper storey does.
+    pub fn has_storeys(&self) -> bool {
+        self.is(Orientation::Isometric) || self.is(Orientation::Staggered)
     }
 
     /// An object's position, on the plane.

@@ -93,13 +93,15 @@ impl<'a> Layers<'a> {
         let sheet = self.output.tile_sheet(node, style.is_tinted())?;
         let id = self.output.id(node, |info| &mut info.tilemaps)?;
         let cells = self.cells.read(node, id)?;
-        let origin = self.offset + style.offset + self.grid.tilemap_origin();
+        let corner = self.offset + style.offset + self.grid.tilemap_origin();
+        let (origin, shift) = self.split(tip(corner + cells.rounding(self.grid)));
         self.output.commands.push(Kind::SetTilemap(Box::new(SetTilemap {
             id,
             sheet: Some(sheet),
             layer: Some(self.number),
             layout: Some(self.grid.layout),
-            origin: vec2(tip(origin + cells.rounding(self.grid))),
+            origin,
+            shift,
             blend: style.blend.into(),
             tint: Some(style.tint(1.0)),
             visible: Some(style.visible),
@@ -140,12 +142,15 @@ impl<'a> Layers<'a> {
         }
         let sheet = self.output.tile_sheet(group, style.is_tinted())?;
         let id = self.output.id(group, |info| &mut info.batches)?;
+        let (origin, shift) = self.split(origin);
         let batch = SetBatch {
             id,
             sheet: Some(sheet),
             layer: Some(self.number),
             blend: style.blend.into(),
-            origin: vec2(origin),
+            origin,
+            shift,
+            all_worlds: Some(true),
             visible: Some(style.visible),
             plane: Some(true),
             ..SetBatch::default()
@@ -172,6 +177,7 @@ impl<'a> Layers<'a> {
         let parallax = SetParallax {
             source: Some(Source::Image(ParallaxImage { sheet, ..ParallaxImage::default() })),
             offset: vec2(tip(self.offset + style.offset + self.grid.screen_origin())),
+            layer: Some(self.number),
             repeat_x: node.flag("repeatx")?.unwrap_or(false),
             repeat_y: node.flag("repeaty")?.unwrap_or(false),
             blend: style.blend.into(),
@@ -183,7 +189,13 @@ impl<'a> Layers<'a> {
         Ok(())
     }
 
-    /// Gives a tilemap or a batch its parallax, if it has any.
+    /// The origin and the shift that draw a layer at `place`. Storeys all have the depth of the ground.
+    fn split(&self, place: DVec2) -> (Option<Vec2>, Option<Vec2>) {
+        let origin = if self.grid.has_storeys() { place.with_y(self.offset.y) } else { place };
+        (vec2(origin), vec2(place - origin))
+    }
+
+    /// Gives a tilemap or a batch its parallax, if it has any. That goes wherever its source is moved.
     fn slide(&mut self, node: Node, style: &Style, source: Source) -> Result<Option<u32>, Error> {
         let parallax = SetParallax { source: Some(source), ..SetParallax::default() };
         let moves = self.center.is_some() && style.parallax != DVec2::ONE;
@@ -193,7 +205,7 @@ impl<'a> Layers<'a> {
     fn parallax(&mut self, node: Node, style: &Style, rest: SetParallax) -> Result<u32, Error> {
         let id = self.output.id(node, |info| &mut info.parallaxes)?;
         let (factor, center) = (self.center.and(vec2(1.0 - style.parallax)), self.center.and_then(vec2));
-        let parallax = SetParallax { id, layer: Some(self.number), factor, center, plane: true, ..rest };
+        let parallax = SetParallax { id, factor, center, plane: true, ..rest };
         self.output.commands.push(Kind::SetParallax(parallax.into()));
         Ok(id)
     }

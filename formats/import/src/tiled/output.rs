@@ -39,7 +39,7 @@ impl Output {
         let mut output = Output {
             commands: Vec::new(),
             info: MapInfo::default(),
-            report: Report::new(!load.no_data),
+            report: Report::new(!load.no_data, map),
             first_id: load.first_id,
             taken: 0,
             filter: load.filter,

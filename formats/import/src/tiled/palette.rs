@@ -8,7 +8,7 @@ use super::element::Node;
 use super::grid::Grid;
 use super::images::Images;
 use super::sheet::{Sheet, Tile};
-use super::sources::Sources;
+use super::sources::{Sources, built_in};
 use super::tileset::Tileset;
 
 /// The bits of a global id that are not flags.
@@ -55,7 +55,7 @@ impl<'a> Palette<'a> {
                 let place = file.map_or(next, |file| *external.entry(file.file()).or_insert(next));
                 if place == next {
                     let node = file.unwrap_or(entry);
-                    if node.get("source").is_some() {
+                    if node.get("source").is_some() && built_in(node).is_none() {
                         return Err(node.bad("a tileset's file may not stand for another"));
                     }
                     palette.tilesets.push(Tileset::read(node, grid, sheet, images)?);
@@ -76,12 +76,20 @@ impl<'a> Palette<'a> {
         let tileset = &self.tilesets[place];
         let (tile, cut) = tileset.tile(id - first).ok_or_else(|| {
             let (name, file, count) = (tileset.node.string("name"), tileset.node.file(), tileset.tiles.len());
-            if id - first < count as u32 {
+            if let Some(source) = built_in(tileset.node) {
+                format!("tile id {id} is in {source}, which only Tiled itself has")
+            } else if id - first < count as u32 {
                 format!("tile id {id} is tile {} of tileset \"{name}\" in {file}, which has no image for it", id - first)
             } else {
                 format!("tile id {id} is past tileset \"{name}\" in {file}, which has {count} tiles from id {first}")
             }
         })?;
+        if let Some(step) = tile.broken_step {
+            let (file, shown) = (step.file(), step.string("tileid"));
+            return Err(format!(
+                "tile id {id} is animated, and its tileset has no tile {shown} ({file}: {step})"
+            ));
+        }
         Ok(Found { tileset, tile, cut })
     }
 }

@@ -7,18 +7,21 @@ use multiplane_proto::map_property::Value;
 use multiplane_proto::{Error, ErrorCode, MapProperty};
 
 use super::element::Node;
+use crate::document::{relative, resolve};
 
 /// Counts what is reported as it is made, since a template's text is repeated in each of its objects, and
 /// a group's name in each of its layers.
 pub struct Report {
     /// Whether objects, tiles and properties are wanted.
     pub data: bool,
+    /// The name of the map's file.
+    map: String,
     bytes: usize,
 }
 
 impl Report {
-    pub fn new(data: bool) -> Report {
-        Report { data, bytes: 0 }
+    pub fn new(data: bool, map: Node) -> Report {
+        Report { data, map: map.file().to_owned(), bytes: 0 }
     }
 
     /// Counts no more than `node` adds to the encoded report, leaving aside properties that are overridden.
@@ -61,6 +64,15 @@ impl Report {
         Ok(flat)
     }
 
+    /// A path that the file of `node` gives, as the map would give it.
+    fn path(&mut self, node: Node, written: &str) -> Result<String, Error> {
+        if node.file() == self.map || written.is_empty() || written.contains("://") {
+            return Ok(written.to_owned());
+        }
+        let path = relative(&self.map, &resolve(node.file(), written));
+        self.charge(node, path.len().saturating_sub(written.len())).map(|()| path)
+    }
+
     fn flatten(&mut self, name: String, node: Node, flat: &mut Vec<MapProperty>) -> Result<(), Error> {
         let text = node.get("value").unwrap_or(node.text());
         self.charge(node, text.len() / 2)?;
@@ -85,7 +97,7 @@ impl Report {
             }
             "bool" => Some(Value::Flag(node.flag("value")?.unwrap_or(false))),
             "color" => node.color("value")?.map(Value::Color),
-            "file" => Some(Value::File(text.to_owned())),
+            "file" => Some(Value::File(self.path(node, text)?)),
             "object" => Some(Value::Object(node.integer("value", 0..=u32::MAX)?.unwrap_or(0))),
             _ => Some(Value::Text(text.to_owned())),
         };

@@ -60,6 +60,8 @@ pub struct Tile<'a> {
     pub class: Option<&'a str>,
     pub properties: Option<Node<'a>>,
     pub animation: Option<Node<'a>>,
+    /// A step of its animation that shows no tile. That is an error only where the map uses this one.
+    pub broken_step: Option<Node<'a>>,
     pub frame: u32,
     /// The frame for cells that swap its x and y.
     pub swapped: u32,

@@ -6,7 +6,8 @@ use multiplane_proto::{Error, File};
 
 use super::element::{Allowance, Fault, ITEMS, Node, Source, line};
 use super::{json, xml};
-use crate::document::{Absent, Files, bad, text};
+use crate::document::{Absent, Files, bad};
+use crate::text::text;
 
 /// What a map, a tileset or a template calls the files that it needs.
 pub fn references(file: &File) -> Option<Vec<String>> {
@@ -30,9 +31,15 @@ fn parse(file: &File, allowance: &mut Allowance) -> Result<Source, Error> {
     Ok(Source { name: file.name.clone(), text, root })
 }
 
+/// The name of a tileset that is inside of Tiled itself, such as that for automapping rules.
+pub fn built_in(tileset: Node<'_>) -> Option<&str> {
+    tileset.get("source").filter(|name| name.starts_with(":/") || name.starts_with("qrc:/"))
+}
+
 /// The name of the file that an element stands for or is based on.
 fn link(node: Node<'_>) -> Option<&str> {
     match node.name() {
+        "tileset" if built_in(node).is_some() => None,
         "tileset" | "image" => node.get("source"),
         "object" => node.get("template"),
         _ => None,

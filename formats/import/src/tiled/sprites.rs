@@ -15,6 +15,8 @@ pub struct Sprite {
     /// What a layer that draws from the top down sorts by.
     pub y: f64,
     center: DVec2,
+    /// The y of the lowest point of its box, which is what it sorts by among sprites.
+    foot: f32,
     rotation: f64,
     scale: DVec2,
     flip: u8,
@@ -41,11 +43,15 @@ impl Sprite {
             middle += (object.size.y - object.size.x) / 2.0;
         }
         let (sin, cos) = libm::sincos(object.rotation);
-        let center = grid.project(object.position) + DVec2::new(cos, sin).rotate(middle);
+        let anchor = grid.project(object.position);
+        let down = DVec2::new(sin, cos) * object.size;
+        let foot = anchor.y + down.dot(0.5 - tileset.alignment) + down.abs().element_sum() / 2.0;
+        let center = anchor + DVec2::new(cos, sin).rotate(middle);
         let corner = offset + center - image * scale / 2.0;
         Some(Sprite {
             y: object.position.y,
             center: center + (tip(corner) - corner),
+            foot: foot as f32,
             rotation: object.rotation + turn,
             // The frame has the scale that it needs in a cell.
             scale: scale / tileset.scale(image, tileset.target(found.cut)),
@@ -68,7 +74,8 @@ pub fn columns(sprites: &[Sprite], tint: impl Fn(f64) -> u32) -> Columns {
         column(&sprites.iter().map(value).collect::<Vec<_>>())
     }
     let mut columns = Columns {
-        xy: each(sprites, |sprite| sprite.center.as_vec2().to_array()),
+        xy: each(sprites, |sprite| [sprite.center.x as f32, sprite.foot]),
+        z: each(sprites, |sprite| (f64::from(sprite.foot) - sprite.center.y) as f32),
         frame: each(sprites, |sprite| sprite.frame),
         rotation: each(sprites, |sprite| sprite.rotation as f32),
         scale: each(sprites, |sprite| sprite.scale.as_vec2().to_array()),

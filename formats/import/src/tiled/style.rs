@@ -36,11 +36,13 @@ impl Style {
         // Tiled does not take a tint with no "#" as a colour.
         let tint = layer.color("tintcolor")?.filter(|_| layer.string("tintcolor").starts_with('#'));
         let tint = DVec4::from(tint.unwrap_or(u32::MAX).to_be_bytes().map(f64::from)) / 255.0;
+        let visible = self.visible & layer.flag("visible")?.unwrap_or(true);
         let blend = match layer.get("mode").unwrap_or("normal") {
-            "normal" => Blend::Normal,
+            "normal" => self.blend,
             "add" => Blend::Additive,
             "multiply" => Blend::Multiply,
             "screen" => Blend::Screen,
+            _ if !visible => self.blend,
             mode => {
                 let rule = format!(
                     "the blend mode \"{mode}\" cannot be drawn, only normal, add, multiply and screen"
@@ -53,7 +55,7 @@ impl Style {
             path: format!("{}{slash}{}", self.path, layer.string("name")),
             offset: self.offset + offset,
             parallax: self.parallax * layer.pair(["parallaxx", "parallaxy"], 1.0)?,
-            visible: self.visible & layer.flag("visible")?.unwrap_or(true),
+            visible,
             blend,
             opacity: self.opacity * layer.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0),
             tint: self.tint * tint,

@@ -1,7 +1,7 @@
 //! Tilesets: how their tiles are placed and animated, as frames and clips.
 
 use glam::DVec2;
-use multiplane_proto::{Clip, Error, MapTile, MapTileset, Orientation, Play, SheetFrame};
+use multiplane_proto::{Clip, Error, MapTile, MapTileset, Orientation, Play, SheetFrame, Vec2};
 
 use super::element::Node;
 use super::grid::Grid;
@@ -23,6 +23,10 @@ pub struct Tileset<'a> {
     keeps_aspect: bool,
     first_frame: u32,
 }
+
+/// The most that a sheet takes.
+const LARGEST_SCALE: f64 = 1e6;
+const FURTHEST_OFFSET: f64 = 1e9;
 
 const ALIGNMENTS: [(&str, Option<[f64; 2]>); 10] = [
     ("unspecified", None),
@@ -61,6 +65,16 @@ impl<'a> Tileset<'a> {
             tiles,
         };
         tileset.add_frames(sheet)?;
+        let within =
+            |pair: Option<Vec2>, most: f64| pair.is_none_or(|Vec2 { x, y }| x.abs().max(y.abs()) <= most);
+        for frame in &sheet.frames[tileset.first_frame as usize..] {
+            if !within(frame.scale, LARGEST_SCALE) {
+                return Err(node.bad(format!("a tile is drawn at over {LARGEST_SCALE:e} times its size")));
+            }
+            if !within(frame.tile_offset, FURTHEST_OFFSET) {
+                return Err(node.bad(format!("tileoffset moves a tile by over {FURTHEST_OFFSET:e} pixels")));
+            }
+        }
         Ok(tileset)
     }
 
@@ -92,6 +106,11 @@ impl<'a> Tileset<'a> {
                 .as_ref()
                 .map_or_else(blank, |cut| self.frame(cut, self.target(cut), false));
             self.tiles[id].frame = sheet.add(self.node, frame)?;
+            for step in self.tiles[id].animation.into_iter().flat_map(|animation| animation.all("frame")) {
+                if self.tile(step.required("tileid", 0..=u32::MAX)?).is_none() {
+                    self.tiles[id].broken_step.get_or_insert(step);
+                }
+            }
         }
         for id in 0..self.tiles.len() {
             let tile = &self.tiles[id];
@@ -120,9 +139,9 @@ impl<'a> Tileset<'a> {
         let (Some(animation), Some(own)) = (tile.animation, &tile.cut) else { return Ok(None) };
         let mut clip = Clip { tile: Some(frame), ..Clip::default() };
         for step in animation.all("frame") {
-            let id = step.required("tileid", 0..=u32::MAX)?;
-            let (shown, cut) =
-                self.tile(id).ok_or_else(|| step.bad(format!("the tileset has no tile {id}")))?;
+            let Some((shown, cut)) = self.tile(step.required("tileid", 0..=u32::MAX)?) else {
+                return Ok(None);
+            };
             // Each step is stretched to the size of the animated tile.
             clip.frames.push(self.variant(
                 shown,

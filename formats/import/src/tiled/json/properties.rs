@@ -49,12 +49,15 @@ impl<'a> Json<'a> {
     }
 
     fn typed(&mut self, tag: &str, described: &'a RawValue, depth: usize) -> Result<Element, Fault> {
-        let members = self.split(described.get())?;
+        let members =
+            if described.get().starts_with('{') { self.split(described.get())? } else { Vec::new() };
         let [name, kind] = ["name", "type"].map(|key| find(&members, key).and_then(scalar));
-        let value = find(&members, "value");
-        let value =
-            value.ok_or_else(|| Fault::new(self.at(described.get()), format!("a {tag} has no value")))?;
-        self.property(tag, name.unwrap_or_default(), kind, value, depth)
+        match members.iter().find(|(key, _)| key == "value") {
+            Some(&(_, value)) => self.property(tag, name.unwrap_or_default(), kind, value, depth),
+            // Other tools write lists of bare values.
+            None if tag == "item" => self.property(tag, String::new(), None, described, depth),
+            None => Err(Fault::new(self.at(described.get()), format!("a {tag} has no value"))),
+        }
     }
 
     fn property(
