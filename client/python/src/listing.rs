@@ -102,6 +102,8 @@ fn batch<'py>(py: Python<'py>, info: &BatchInfo) -> PyResult<(u32, Bound<'py, Py
         pair(batch.origin),
         batch.visible(),
         batch.plane(),
+        pair(batch.shift),
+        batch.all_worlds(),
     );
     Ok((batch.id, report(py, "BatchInfo", fields)?))
 }
@@ -123,7 +125,8 @@ fn tilemap<'py>(py: Python<'py>, info: &TilemapInfo) -> PyResult<(u32, Bound<'py
         map.plane(),
         map.tile_id(),
     );
-    Ok((map.id, report(py, "TilemapInfo", fields)?))
+    let fields = fields.into_pyobject(py)?.add((pair(map.shift),))?;
+    Ok((map.id, report(py, "TilemapInfo", fields.cast_into::<PyTuple>()?)?))
 }
 
 fn parallax<'py>(py: Python<'py>, info: &ParallaxInfo) -> PyResult<(u32, Bound<'py, PyAny>)> {

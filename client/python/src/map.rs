@@ -124,6 +124,7 @@ fn object<'py>(py: Python<'py>, object: &MapObject) -> PyResult<Fields<'py>> {
         points: object.points.iter().map(|point| (point.x, point.y)).collect::<Vec<_>>(),
         position: pair(object.position),
         cell: pair(object.cell),
+        world: pair(object.world),
         frame: object.frame,
         flip: object.flip,
         text: &object.text,

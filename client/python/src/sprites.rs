@@ -78,7 +78,9 @@ pub fn options(settings: &Keywords) -> PyResult<BatchOptions> {
         .choose(&names::BLEND, BatchOptions::blend)?
         .set_xy("origin", point, BatchOptions::origin)?
         .set("visible", flag, BatchOptions::visible)?
-        .set("plane", flag, BatchOptions::plane)?;
+        .set("plane", flag, BatchOptions::plane)?
+        .set_xy("shift", point, BatchOptions::shift)?
+        .set("all_worlds", flag, BatchOptions::all_worlds)?;
     Ok(applied.options)
 }
 

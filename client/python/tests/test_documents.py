@@ -125,6 +125,19 @@ def test_a_map_is_freed_whole_or_not_at_all(scene, view, level):
     assert listing.sheets == listing.tilemaps == listing.batches == listing.parallaxes == {}
 
 
+def test_its_sheets_go_with_its_scene(server, scene, level):
+    episode = server.scene()
+    found = episode.load(level)
+    episode.free()
+    assert scene.list().sheets == {}
+    found.free()
+
+
+def test_an_object_says_where_it_is_in_the_world(server, level):
+    start = server.scene(y_up=True).load(level, offset=(100, 0)).object("start")
+    assert (start.world, start.position) == ((106, -10), (106, 10))
+
+
 def test_loading_does_not_use_up_ids(scene, level):
     for _ in range(5):
         scene.load(level).free()

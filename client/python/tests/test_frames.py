@@ -135,7 +135,7 @@ def test_a_listing_shows_what_is_held_and_freed(server, sheet):
                 6, 4, "rgb", (1, 2, 3, 255), [3], [], [0, 1], True, False, "raw", camera, (1, 1)
             )
         },
-        batches={batch.id: mp.BatchInfo(2, sheet.id, 3, "key", "screen", (1, 2), True, False)},
+        batches={batch.id: mp.BatchInfo(2, sheet.id, 3, "key", "screen", (1, 2), True, False, (0, 0), False)},
         layers={3: "key"},
         y_up=True,
         worlds=2,

@@ -94,7 +94,7 @@ def test_a_tilemap_is_configured_and_listed(server, scene, view, sheet):
     grey = server.sheet(np.full((1, 2), 100), cell=(1, 1))
     tilemap.configure(sheet=grey, cell=1, scale=4, layer=3, blend="additive", tint=(255, 0, 255))
     assert_array_equal(view.render(), painted((4, 2, np.full((4, 8, 4), (100, 0, 100, 255)))))
-    tilemap.configure(visible=False)
+    tilemap.configure(visible=False, shift=(0, -2))
     assert scene.list().tilemaps == {
         tilemap.id: mp.TilemapInfo(
             grey.id,
@@ -109,6 +109,7 @@ def test_a_tilemap_is_configured_and_listed(server, scene, view, sheet):
             False,
             False,
             9,
+            (0, -2),
         )
     }
     assert_array_equal(view.render(), painted())
@@ -189,3 +190,15 @@ with mp.connect(sys.argv[1], "ring") as server:
 def test_a_large_map_is_held_once_and_sent_in_two_bytes_a_cell(daemons, dtype):
     bytes_a_cell = float(subprocess.check_output([sys.executable, "-c", LARGE, daemons["cpu"], dtype]))
     assert 1.5 < bytes_a_cell < 4.5, "two for the narrowed copy, and two for the ring"
+
+
+def test_pictures_can_be_shifted_and_a_batch_be_in_all_worlds(server, sheet):
+    scene = server.scene(worlds=2)
+    scene.tilemap(sheet, [[0]], shift=(0, 4))
+    batch = scene.sprites(sheet, shift=(8, 0), all_worlds=True)
+    batch.set(xy=[(2, 2)], frame=1)
+    scene.reset([0, 1], clear=True)
+    assert_array_equal(scene.view(16, 12).render(), [painted((2, 6, tile(0)), (10, 2, tile(1)))] * 2)
+    batch.configure(shift=(1, 2), all_worlds=False)
+    listed = scene.list().batches[batch.id]
+    assert (listed.shift, listed.all_worlds) == ((1, 2), False)

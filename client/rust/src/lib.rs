@@ -25,6 +25,7 @@ mod lens;
 mod link;
 mod mailbox;
 mod map;
+mod map_sheets;
 mod parallax;
 mod pending;
 mod ring;

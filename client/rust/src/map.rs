@@ -11,6 +11,7 @@ use multiplane_proto::{
     LoadMap, MapInfo, MapObject,
 };
 
+use crate::map_sheets::release;
 use crate::{Error, Parallax, Pending, Region, Scene, Sheet, Sprites, Tilemap, read_document};
 
 /// A map's files, and where to put it. A unit of the scene's plane is a pixel of the map.
@@ -89,7 +90,12 @@ impl Map {
             let last = info.as_ref().ok().and_then(|info| made(info).max());
             scene.connection.return_ids(last.map_or(first_id, |last| last + 1)..first_id + MAP_IDS);
             let info = Arc::new(info?);
-            let sheets = info.sheets.iter().map(|&id| (id, Sheet::made_in(&scene, id))).collect();
+            let sheets: HashMap<_, _> =
+                info.sheets.iter().map(|&id| (id, Sheet::made_in(&scene, id))).collect();
+            let kept = scene.map_sheets()?.as_mut().map(|all| all.extend(sheets.clone())).is_some();
+            if !kept {
+                release(&sheets).await?;
+            }
             Ok(Map { scene, info, sheets })
         })
     }
@@ -138,7 +144,11 @@ impl Map {
     }
 
     /// Frees all that is left of it, or nothing if something else uses one of its sheets or layers.
+    /// Once its scene is freed, this only frees the sheets that other scenes have since stopped using.
     pub fn free(&self) -> Pending<()> {
+        if self.scene.map_sheets().is_ok_and(|sheets| sheets.is_none()) {
+            return release(&self.sheets);
+        }
         let info = &self.info;
         let parallaxes = info.parallaxes.iter().map(|&id| Kind::FreeParallax(FreeParallax { id }));
         let batches = info.batches.iter().map(|&id| Kind::FreeBatch(FreeBatch { id }));
@@ -149,17 +159,20 @@ impl Map {
         let (Some(first), Some(last)) = (made(info).min(), made(info).max()) else {
             return Pending::new(async { Ok(()) });
         };
-        let Scene { connection, id: scene } = self.scene.clone();
-        let mut sent = connection.supersede(scene, first..=last, commands.clone());
+        let (scene, info) = (self.scene.clone(), Arc::clone(info));
+        let mut sent = scene.connection.supersede(scene.id, first..=last, commands.clone());
         Pending::new(async move {
             loop {
                 // A part may have been freed through its own handle.
                 let result = sent.await;
                 let Some(gone) = unknown_command(&result).filter(|&at| at < commands.len()) else {
+                    if let (Ok(()), Some(kept)) = (&result, scene.map_sheets()?.as_mut()) {
+                        info.sheets.iter().for_each(|id| _ = kept.remove(id));
+                    }
                     return result;
                 };
                 commands.remove(gone);
-                sent = connection.supersede(scene, first..=last, commands.clone());
+                sent = scene.connection.supersede(scene.id, first..=last, commands.clone());
             }
         })
     }

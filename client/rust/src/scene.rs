@@ -6,6 +6,7 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetLayer, SetScene, Sort};
 
 use crate::connection::{Connection, timeless};
+use crate::map_sheets::{MapSheets, release};
 use crate::{
     BatchOptions, Error, LayerOptions, Lens, Map, MapOptions, Parallax, ParallaxOptions, Pending, Rendered,
     Sheet, Source, Sprites, Tilemap, TilemapOptions, Tiles, View, ViewOptions,
@@ -95,6 +96,7 @@ impl From<Tick> for Moment {
 pub struct Scene {
     pub(crate) connection: Arc<Connection>,
     pub(crate) id: u32,
+    pub(crate) map_sheets: Arc<MapSheets>,
 }
 
 impl Scene {
@@ -166,7 +168,7 @@ impl Scene {
     }
 
     /// Queues a new start for some worlds: the next frame leaves their clocks at 0. With `clear`,
-    /// their rows are also removed from every batch.
+    /// their rows are also removed from every batch that is not in all worlds.
     pub fn reset(&self, worlds: &[u32], clear: bool) {
         self.queue(self.id, Kind::ResetWorlds(ResetWorlds { worlds: worlds.to_vec(), clear }));
     }
@@ -224,10 +226,13 @@ impl Scene {
         self.connection.frame(frame).map(|rendered| rendered.listing.unwrap_or_default())
     }
 
-    /// Frees the scene, with all that it holds.
+    /// Frees the scene, with all that it holds, and those of its maps' sheets that no other scene uses.
     pub fn free(&self) -> Pending<()> {
         self.connection.forget(self.id);
-        self.connection.alone(self.id, [Kind::FreeScene(FreeScene {})]).map(drop)
+        let freed = self.connection.alone(self.id, [Kind::FreeScene(FreeScene {})]);
+        let sheets = self.map_sheets().ok().and_then(|mut sheets| sheets.take());
+        let released = release(&sheets.unwrap_or_default());
+        Pending::new(async { freed.await.and(released.await) })
     }
 
     pub(crate) fn queue(&self, object: u32, change: Kind) {

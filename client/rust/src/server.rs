@@ -83,7 +83,8 @@ impl Server {
     }
 
     pub fn scene_with(&self, options: SceneOptions) -> Pending<Scene> {
-        let scene = Scene { connection: Arc::clone(&self.0), id: self.0.new_id() };
+        let scene =
+            Scene { connection: Arc::clone(&self.0), id: self.0.new_id(), map_sheets: Arc::default() };
         self.0.alone(scene.id, [Kind::SetScene(options.0)]).map(|_| scene)
     }
 }

@@ -31,7 +31,7 @@ impl SheetOptions {
         SheetOptions(SetSheet { image: Some(image), ..SetSheet::default() })
     }
 
-    /// The bytes of a PNG, JPEG or WebP file.
+    /// The bytes of a PNG, JPEG, WebP, BMP or GIF file.
     pub fn encoded(file: impl Into<Bytes>) -> SheetOptions {
         SheetOptions(SetSheet { image: Some(Image::File(file.into())), ..SetSheet::default() })
     }
@@ -41,8 +41,8 @@ impl SheetOptions {
         SheetOptions(SetSheet { image: Some(Image::Document(document)), ..SetSheet::default() })
     }
 
-    /// Reads a PNG, JPEG or WebP file, or the JSON of TexturePacker or Aseprite with the images that it
-    /// names. The JSON gives the frames and the first clips.
+    /// Reads a PNG, JPEG, WebP, BMP or GIF file, or the JSON of TexturePacker or Aseprite with the
+    /// images that it names. The JSON gives the frames and the first clips.
     pub fn file(path: impl AsRef<Path>) -> Result<SheetOptions, Error> {
         let content = document::read(path.as_ref(), MESSAGE_BYTES)?;
         if document::is_json(path.as_ref(), &content) {
@@ -193,6 +193,12 @@ impl Sheet {
     /// Fails while anything uses the sheet. Queued changes go with it, as in [`Sheet::replace`].
     pub fn free(&self) -> Pending<()> {
         self.change(Kind::FreeSheet(FreeSheet { id: self.id }), Names::default())
+    }
+
+    /// As `free`, but leaves alone a sheet that a queued change might need.
+    pub(crate) fn free_unless_queued(&self) -> Option<Pending<Rendered>> {
+        let busy = self.connection.having_unsent(self.known().ok()?.scenes.iter().copied());
+        busy.is_empty().then(|| self.connection.alone(0, [Kind::FreeSheet(FreeSheet { id: self.id })]))
     }
 
     /// Returns its id, for a command of that scene.

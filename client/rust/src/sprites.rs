@@ -43,9 +43,21 @@ impl BatchOptions {
         self
     }
 
-    /// Puts its origin and positions on the scene's plane, whatever the scene's axes.
+    /// Puts its origin and positions on the scene's plane, whatever the scene's axes. z lifts by one unit.
     pub fn plane(mut self, plane: bool) -> Self {
         self.0.plane = Some(plane);
+        self
+    }
+
+    /// Moves its picture on the plane, and not its place in the order.
+    pub fn shift(mut self, x: f64, y: f64) -> Self {
+        self.0.shift = Some([x, y].into());
+        self
+    }
+
+    /// Puts its rows in every world, whatever their `world`. [`Scene::reset`] does not remove them.
+    pub fn all_worlds(mut self, all_worlds: bool) -> Self {
+        self.0.all_worlds = Some(all_worlds);
         self
     }
 }

@@ -120,6 +120,12 @@ impl TilemapOptions {
         self
     }
 
+    /// Moves its picture on the plane, and not its place in the order: for an upper storey.
+    pub fn shift(mut self, x: f64, y: f64) -> Self {
+        self.0.shift = Some([x, y].into());
+        self
+    }
+
     /// What its tiles are in an id image.
     pub fn tile_id(mut self, id: u32) -> Self {
         self.0.tile_id = Some(id);

@@ -41,6 +41,8 @@ class Contents:
         origin: ArrayLike = (0, 0),
         visible: bool = True,
         plane: bool = False,
+        shift: ArrayLike = (0, 0),
+        all_worlds: bool = False,
     ) -> Sprites:
         """Makes an empty batch.
 
@@ -52,7 +54,10 @@ class Contents:
             blend: "normal", "additive", "multiply" or "screen".
             origin: Added to every position. Rows are float32, so keep it near sprites far from (0, 0).
             visible: Whether the batch is drawn.
-            plane: Puts its origin and positions on the scene's plane, whatever the scene's axes.
+            plane: Puts its origin and positions on the scene's plane, whatever the scene's axes. `z` then
+                lifts by one unit.
+            shift: Moves its picture on the plane, and not its place in the order.
+            all_worlds: Puts its rows in every world, whatever their `world`. A reset does not remove them.
         """
         return Sprites(self._native.sprites(require("sheet", sheet, Sheet)._native, locals()), sheet)
 
@@ -78,6 +83,7 @@ class Contents:
         visible: bool = True,
         per_world: bool | None = None,
         plane: bool = False,
+        shift: ArrayLike = (0, 0),
         tile_id: int = 0,
     ) -> Tilemap:
         """Makes a tilemap, with its first cells. Drawing it costs only as much as the cells in view.
@@ -103,6 +109,7 @@ class Contents:
             visible: Whether it is drawn.
             per_world: Gives each world cells of its own. By default, only if an array has an axis for worlds.
             plane: Puts its origin on the scene's plane and its rows downwards, whatever the scene's axes.
+            shift: Moves its picture on the plane, and not its place in the order: for an upper storey.
             tile_id: What its tiles are in an id image.
         """
         settings, worlds = dict(locals()), self._native.worlds or 1

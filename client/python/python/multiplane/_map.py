@@ -13,8 +13,8 @@ from ._steering import Bounded, PlaneRect
 from ._tilemap import Tilemap
 from ._types import Color, Orientation, Point
 
-# A colour is RGBA, a file is its path as written, and an object is its id. The members of a class and the
-# items of a list have names such as "loot.gold" and "waves.0".
+# A colour is RGBA, a file is its path from the map's folder, and an object is its id. The members of a class
+# and the items of a list have names such as "loot.gold" and "waves.0".
 Properties: TypeAlias = dict[str, str | int | float | bool | Color | None]
 
 
@@ -51,8 +51,9 @@ class MapObject:
         x: With `y`, `width` and `height`, as Tiled shows it.
         rotation: Radians, clockwise about (x, y).
         points: The corners of a polygon or polyline, from (x, y).
-        position: Where (x, y) is on the scene's plane, with all offsets. In a plain scene, that is the world.
-        cell: Where (x, y) is in cells. For an isometric map in an isometric scene, that is the world.
+        position: Where (x, y) is on the scene's plane, with all offsets.
+        cell: Where (x, y) is in cells, with no offset.
+        world: `position` in the scene's world: what to give a sprite's `xy` to put it there.
         frame: A tile object's frame in `Map.sheet`.
         flip: As the `flip` column.
     """
@@ -71,6 +72,7 @@ class MapObject:
     points: list[Point]
     position: Point
     cell: Point
+    world: Point
     frame: int | None
     flip: int
     text: str

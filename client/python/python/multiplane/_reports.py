@@ -72,6 +72,8 @@ class BatchInfo:
     origin: tuple[float, float]
     visible: bool
     plane: bool
+    shift: Point
+    all_worlds: bool
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class TilemapInfo:
     per_world: bool
     plane: bool
     tile_id: int
+    shift: Point
 
 
 @dataclass(frozen=True)

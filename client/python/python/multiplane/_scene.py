@@ -195,7 +195,7 @@ class Scene(Handle, Contents):
         return self._native.list()
 
     def free(self) -> None:
-        """Frees the scene, with all that it holds."""
+        """Frees the scene, with all that it holds, and its maps' sheets unless another scene uses them."""
         self._native.free()
 
     def _render(

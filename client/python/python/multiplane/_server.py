@@ -97,8 +97,8 @@ class Server(Handle):
 
         Args:
             image: An array of shape (H, W, 4), (H, W, 3) or (H, W), from 0 to 255 with straight alpha;
-                `Pages` of such arrays; the path or the bytes of a PNG, JPEG or WebP file; or the path of the
-                JSON of TexturePacker or Aseprite, which gives the frames and the first clips.
+                `Pages` of such arrays; the path or the bytes of a PNG, JPEG, WebP, BMP or GIF file; or the
+                path of the JSON of TexturePacker or Aseprite, which gives the frames and the first clips.
             cell: (width, height) of a grid of frames, numbered left to right and then down.
             margin: Texels before the grid's first column and row.
             spacing: Texels between the grid's cells.

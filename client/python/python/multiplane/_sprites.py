@@ -151,6 +151,8 @@ class Sprites(Handle):
         origin: ArrayLike | None = None,
         visible: bool | None = None,
         plane: bool | None = None,
+        shift: ArrayLike | None = None,
+        all_worlds: bool | None = None,
     ) -> None:
         """Changes the settings given, which are those of `Scene.sprites`.
 

@@ -108,6 +108,7 @@ class Tilemap(Handle):
         tint: ArrayLike | None = None,
         visible: bool | None = None,
         plane: bool | None = None,
+        shift: ArrayLike | None = None,
         tile_id: int | None = None,
     ) -> None:
         """Changes the settings given, which are those of `Scene.tilemap`. `tint` is one colour.
