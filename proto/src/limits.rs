@@ -27,6 +27,13 @@ pub const OUTCOME_BYTES: u64 = 3_160_000;
 pub const NAME_BYTES: u64 = 1024;
 pub const LEASE_MS: u64 = 24 * 3600 * 1000;
 
+/// Frames from its frame. Further out, f64 could not tell a frame's corners apart.
+pub const FURTHEST_PIVOT: f64 = 1e6;
+/// Of a frame in a sheet. The least is one over it.
+pub const LARGEST_SCALE: f64 = 1e6;
+pub const FURTHEST_OFFSET: f64 = 1e9;
+/// Of one frame of a clip.
+pub const LONGEST_DURATION: f64 = 1e12;
 /// The ids that one `LoadMap` may take.
 pub const MAP_IDS: u32 = 1 << 14;
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use multiplane_proto::limits::LONGEST_DURATION;
 use multiplane_proto::{Clip, Error, File, Play, SheetFrame, limits};
 
 use super::Names;
@@ -11,16 +12,14 @@ use crate::document::bad;
 
 /// TexturePacker has no durations. This is Aseprite's default, in milliseconds.
 const DURATION: f64 = 100.0;
-/// The longest duration that a clip may have.
-const LONGEST: f64 = 1e12;
 /// Of all clips together. A tag of a few bytes can repeat every frame billions of times.
 const STEPS: usize = 1 << 20;
 
 /// A frame's duration if it has one, or the rule that it breaks.
 pub fn duration(frame: &Frame) -> Result<Option<f64>, String> {
     match frame.duration.map(|duration| duration.0) {
-        Some(duration) if !(0.0..=LONGEST).contains(&duration) => {
-            Err(format!("its duration of {duration:?} is not from 0 to {LONGEST:e}"))
+        Some(duration) if !(0.0..=LONGEST_DURATION).contains(&duration) => {
+            Err(format!("its duration of {duration:?} is not from 0 to {LONGEST_DURATION:e}"))
         }
         duration => Ok(duration),
     }

@@ -1,12 +1,10 @@
 //! Where a packed frame lies in its page, and in the picture that it was trimmed from.
 
+use multiplane_proto::limits::FURTHEST_PIVOT;
 use multiplane_proto::{RawImage, SheetFrame, Trim};
 
 use super::json::{Frame, Rectangle};
 use crate::check_size;
-
-/// The most that a sheet takes, in frames.
-const FURTHEST_PIVOT: f64 = 1e6;
 
 /// The rectangle, trim and pivot of a frame of `page`, or the rule that it breaks.
 pub fn cut(frame: &Frame, page: &RawImage, page_name: &str) -> Result<SheetFrame, String> {

@@ -1,6 +1,7 @@
 //! Tilesets: how their tiles are placed and animated, as frames and clips.
 
 use glam::DVec2;
+use multiplane_proto::limits::{FURTHEST_OFFSET, LARGEST_SCALE};
 use multiplane_proto::{Clip, Error, MapTile, MapTileset, Orientation, Play, SheetFrame, Vec2};
 
 use super::element::Node;
@@ -23,10 +24,6 @@ pub struct Tileset<'a> {
     keeps_aspect: bool,
     first_frame: u32,
 }
-
-/// The most that a sheet takes.
-const LARGEST_SCALE: f64 = 1e6;
-const FURTHEST_OFFSET: f64 = 1e9;
 
 const ALIGNMENTS: [(&str, Option<[f64; 2]>); 10] = [
     ("unspecified", None),

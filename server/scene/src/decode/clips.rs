@@ -3,7 +3,7 @@
 use multiplane_proto::{self as proto, Error, ErrorCode, Play, limits};
 
 use super::sheet::Names;
-use super::{known, not_negative};
+use super::{between, known};
 use crate::state::{Clip, check_frame};
 
 pub(super) fn decode(clips: Vec<proto::Clip>, sheet_frames: usize) -> Result<Vec<Clip>, Error> {
@@ -29,7 +29,9 @@ fn decode_one(clip: &proto::Clip, sheet_frames: usize) -> Result<Clip, Error> {
     }
     clip.frames.iter().try_for_each(|&frame| check_frame("frames", frame, sheet_frames))?;
     clip.tile.map_or(Ok(()), |tile| check_frame("tile", tile, sheet_frames))?;
-    durations.iter().try_for_each(|&duration| not_negative("durations", duration).map(drop))?;
+    durations
+        .iter()
+        .try_for_each(|&duration| between("durations", duration, 0.0, limits::LONGEST_DURATION).map(drop))?;
 
     let play = known("play", clip.play)?;
     let back = (1..count - 1).rev().filter(|_| play == Some(Play::PingPong));

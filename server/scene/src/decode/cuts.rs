@@ -1,14 +1,12 @@
 //! Where a sheet's frames are in its images.
 
 use glam::{DVec2, UVec2};
+use multiplane_proto::limits::{FURTHEST_OFFSET, FURTHEST_PIVOT, LARGEST_SCALE};
 use multiplane_proto::{self as proto, Error, ErrorCode, Grid, RawImage, Trim, Vec2, limits};
 
 use super::sheet::Names;
 use super::{between, pair_or, point};
 use crate::draw::premultiply;
-
-/// Further out than this, f64 could not tell a frame's corners apart.
-const FURTHEST_PIVOT: f64 = 1e6;
 
 /// The texels of a frame. Packers give identical frames the same ones.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,10 +114,10 @@ pub(super) fn listed(
                 corner: [0, 0],
                 pivot: pivot_or(frame.pivot, pivot)?,
                 scale: pair_or("scale", frame.scale, DVec2::ONE, |axis, value| {
-                    between(axis, value, 1e-6, 1e6)
+                    between(axis, value, 1.0 / LARGEST_SCALE, LARGEST_SCALE)
                 })?,
                 tile_offset: pair_or("tile_offset", frame.tile_offset, DVec2::ZERO, |axis, value| {
-                    between(axis, value, -1e9, 1e9)
+                    between(axis, value, -FURTHEST_OFFSET, FURTHEST_OFFSET)
                 })?,
             })
         };
