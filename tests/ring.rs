@@ -196,7 +196,8 @@ fn a_packet_that_breaks_a_rule_ends_only_its_own_session() {
             let mut raw = Raw::connect(&daemon.address());
             // The descriptor that comes with it must not be left open.
             send(&raw.socket, &[], &vec![0; bytes], Some(std::os::fd::AsFd::as_fd(&raw.socket))).unwrap();
-            assert!(raw.outcome().unwrap_err().contains(rule));
+            let error = raw.outcome().unwrap_err();
+            assert!(error.contains(rule), "{error}");
         }
         let mut raw = Raw::connect(&daemon.address());
         send(&raw.socket, &[Packet::new(FRAME); 16], &[], None).unwrap();

@@ -13,7 +13,7 @@ use super::throttle::Throttle;
 use super::{Bell, Outlet, png};
 
 /// Buffers larger than this are freed once no frame has needed half of them for this long.
-const LARGE_BYTES: usize = 16 << 20;
+const LARGE_BYTES: usize = 2 << 20;
 const UNUSED_FOR: Duration = Duration::from_secs(2);
 
 /// What all sessions share.
@@ -54,6 +54,13 @@ impl Tools {
         (self.largest.0 > LARGE_BYTES).then(|| self.largest.1 + UNUSED_FOR)
     }
 
+    fn note_use(&mut self, list: &DrawList, raw: Option<&[u8]>) {
+        let weight = list.weight() + raw.map_or(0, <[u8]>::len);
+        if 2 * weight >= self.largest.0 {
+            self.largest = (weight.max(self.largest.0), Instant::now());
+        }
+    }
+
     /// Returns a job whose outcome is `outcome` with the images of `views`.
     pub fn prepare(&mut self, stage: &Stage, views: &[u32], mut outcome: Outcome) -> Result<Job, Error> {
         let mut list = self.spare.take().unwrap_or_default();
@@ -67,6 +74,8 @@ impl Tools {
             raw.resize(list.bytes(), 0);
             raw
         });
+        // Its session may end before it is drawn.
+        self.note_use(&list, raw.as_deref());
         Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
     }
 }
@@ -120,12 +129,9 @@ impl Job {
                 if next < list.bin_count() {
                     return Ok(Progress::Paused);
                 }
-                let (length, weight) =
-                    (list.payload_bytes(), list.weight() + raw.as_ref().map_or(0, Vec::len));
+                let length = list.payload_bytes();
                 self.outcome.payload_bytes = length as u64;
-                if 2 * weight >= tools.largest.0 {
-                    tools.largest = (weight.max(tools.largest.0), Instant::now());
-                }
+                tools.note_use(list, raw.as_deref());
                 list.release();
                 tools.spare = Some(std::mem::take(list));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };

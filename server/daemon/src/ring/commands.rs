@@ -20,13 +20,13 @@ const LEAST_SLOT_BYTES: u64 = 2 << 20;
 
 pub(super) struct Commands<'a> {
     control: &'a Control,
-    inlet: Inlet,
+    inlet: &'a mut Inlet,
     ring: Arc<File>,
     slot_bytes: u64,
 }
 
 impl<'a> Commands<'a> {
-    pub fn new(control: &'a Control, inlet: Inlet) -> io::Result<Commands<'a>> {
+    pub fn new(control: &'a Control, inlet: &'a mut Inlet) -> io::Result<Commands<'a>> {
         let (ring, slot_bytes) = make_ring(control, 0)?;
         Ok(Commands { control, inlet, ring, slot_bytes })
     }

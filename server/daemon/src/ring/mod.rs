@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 
 use self::commands::Commands;
 use self::pixels::{Held, RingOutlet};
+use crate::inlet::Inlet;
 use crate::render::{Bell, Sessions};
 use crate::socket::Listener;
 
@@ -61,7 +62,9 @@ pub(crate) async fn serve(listener: Listener, sessions: Sessions, handshake: Han
             Control { socket, read: 0.into(), told: 0.into(), held: Mutex::default(), closed: false.into() };
         let (control, sessions, hello) = (Arc::new(control), sessions.clone(), Arc::clone(&hello));
         tokio::spawn(async move {
-            if let Err(error) = session(&control, &sessions, &hello).await {
+            // It outlives the report of an error, since the render thread closes the socket once it is gone.
+            let mut inlet = sessions.open(Box::new(RingOutlet::new(Arc::clone(&control))));
+            if let Err(error) = session(&control, inlet.as_mut(), &sessions.bell, &hello).await {
                 tracing::debug!(%error, "a ring session failed");
                 _ = control.send(Packet::new(ring::ERROR), error.to_string().as_bytes(), None);
             }
@@ -71,9 +74,8 @@ pub(crate) async fn serve(listener: Listener, sessions: Sessions, handshake: Han
     }
 }
 
-async fn session(control: &Arc<Control>, sessions: &Sessions, hello: &[u8]) -> io::Result<()> {
+async fn session(control: &Control, inlet: Option<&mut Inlet>, bell: &Bell, hello: &[u8]) -> io::Result<()> {
     control.send(Packet { slot: ring::VERSION, ..Packet::new(ring::HELLO) }, hello, None)?;
-    let inlet = sessions.open(Box::new(RingOutlet::new(Arc::clone(control))));
     let commands = Commands::new(
         control,
         inlet.ok_or_else(|| io::Error::other("the daemon cannot open a session now"))?,
@@ -83,7 +85,7 @@ async fn session(control: &Arc<Control>, sessions: &Sessions, hello: &[u8]) -> i
     let (requests, queue) = mpsc::channel(SLOTS + 1);
     tokio::select! {
         biased;
-        ended = read_packets(control, &sessions.bell, requests) => ended,
+        ended = read_packets(control, bell, requests) => ended,
         ended = commands.run(queue) => ended,
     }
 }
