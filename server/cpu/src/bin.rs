@@ -4,7 +4,7 @@
 
 use fearless_simd::Simd;
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Edge, Entry, Paint, Quad};
+use multiplane_scene::draw::{Edge, Entry, Paint, Quad, prefetch};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
@@ -12,7 +12,6 @@ use crate::floor::Floor;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
 use crate::output::Bin;
 use crate::strips;
-use multiplane_scene::draw::prefetch;
 
 /// The most patches that one quad makes.
 const QUAD_PATCHES: usize = BLOCKS * BLOCKS;

@@ -2,11 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use multiplane_scene::draw::{Blend, Paint, Quad};
+use multiplane_scene::draw::{Blend, Paint, Quad, prefetch};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
-use multiplane_scene::draw::prefetch;
 
 /// Read from `LANES - n` on, it keeps the first n lanes.
 static KEEP: [u32; 2 * LANES] = *[[u32::MAX; LANES], [0; LANES]].as_flattened().first_chunk().unwrap();

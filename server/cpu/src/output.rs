@@ -7,9 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::Pass;
-
-use multiplane_scene::draw::prefetch;
+use multiplane_scene::draw::{Pass, prefetch};
 
 pub(crate) struct Output<'a> {
     list: &'a DrawList,

@@ -12,7 +12,7 @@ use super::place::{Places, Source};
 use super::plan::PlannedRun;
 use super::spans::{Sight, Span, Spans};
 use super::upright::{Axis, BLOCK};
-use crate::state::{CHUNK, Chunk, ChunkKey, Scene, Sheet};
+use crate::state::{CHUNK, Chunk, Scene, Sheet};
 
 /// The depth of a floor: under everything but a parallax image.
 const FLOOR: f64 = f32::MIN as f64;
@@ -81,8 +81,7 @@ impl<'a> Tiles<'a> {
             self.spans = &self.spans[1..];
             let chunk = &self.chunks[span.chunk as usize];
             let (tiles, heights) = (chunk.values(TileAttribute::Tile), chunk.values(TileAttribute::Z));
-            let (mut cell, start, mut steps) =
-                (ChunkKey::first(0, 0).with_cell(span.first).1, grid.top_left(span.first), 0.0);
+            let (mut cell, start, mut steps) = (Chunk::place_of(span.first), grid.top_left(span.first), 0.0);
             for _ in 0..span.cells {
                 // An empty cell is written too, and then overwritten, since which are empty cannot be predicted.
                 let (at, frame) = (count % BLOCK, tiles.get(cell));

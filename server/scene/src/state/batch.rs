@@ -6,7 +6,7 @@ use multiplane_proto::columns::Attribute;
 use multiplane_proto::{Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
-use super::{ByWorld, COLUMNS, Column, Moment, Placement};
+use super::{ByWorld, COLUMNS, Column, Placement};
 use crate::draw::RUN;
 
 /// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
@@ -39,8 +39,8 @@ pub(crate) struct Batch {
     /// The order that this batch asked of its layer, if it did.
     pub sort: Sort,
     pub all_worlds: bool,
-    /// When it was last changed.
-    pub changed: Moment,
+    /// The first tick that its last change is part of.
+    pub changed: u64,
     /// This counts the rows in `removed`.
     stored: usize,
     pub columns: [Column; COLUMNS],
@@ -55,7 +55,7 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    pub fn new(place: Placement, changed: Moment) -> Batch {
+    pub fn new(place: Placement, changed: u64) -> Batch {
         let default = |at: usize| Attribute::ALL.get(at).map_or(0, |attribute| attribute.layout().default);
         Batch {
             place,

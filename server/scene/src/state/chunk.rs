@@ -33,8 +33,8 @@ impl ChunkKey {
     /// The chunk of the same map that holds a cell, and the cell's place in it.
     #[inline(always)]
     pub fn with_cell(self, cell: IVec2) -> (ChunkKey, usize) {
-        let (chunk, within) = (cell >> CHUNK.ilog2(), cell & (CHUNK - 1));
-        (ChunkKey { y: chunk.y, x: chunk.x, ..self }, (within.y * CHUNK + within.x) as usize)
+        let chunk = cell >> CHUNK.ilog2();
+        (ChunkKey { y: chunk.y, x: chunk.x, ..self }, Chunk::place_of(cell))
     }
 
     pub fn first_cell(self) -> IVec2 {
@@ -71,6 +71,13 @@ impl Values<'_> {
 }
 
 impl Chunk {
+    /// Where a cell is in the chunk that holds it.
+    #[inline(always)]
+    pub fn place_of(cell: IVec2) -> usize {
+        let within = cell & (CHUNK - 1);
+        (within.y * CHUNK + within.x) as usize
+    }
+
     #[inline(always)]
     pub fn values(&self, attribute: TileAttribute) -> Values<'_> {
         static ZEROS: Halves = [0; CELLS];

@@ -39,7 +39,7 @@ impl Batch {
                 self.columns[remembered(slot)].fill_with(nothing);
             }
         }
-        self.changed = now;
+        self.changed = now.tick;
     }
 
     pub(super) fn has_clips(&self) -> bool {
@@ -47,7 +47,7 @@ impl Batch {
     }
 
     fn now(&self) -> [u32; 2] {
-        bytemuck::cast(self.changed.tick)
+        bytemuck::cast(self.changed)
     }
 
     pub(super) fn start_clip(&mut self, row: usize) {

@@ -205,7 +205,7 @@ impl Scene {
         let old = self.batch_mut("id", set.id).ok().map(|batch| batch.place);
         let place = self.place(old, &set, sheets)?;
         if old.is_none() {
-            self.batches.insert(set.id, Batch::new(place, self.now), "batches")?;
+            self.batches.insert(set.id, Batch::new(place, self.now.tick), "batches")?;
         }
         let batch = self.batch_mut("id", set.id)?;
         (batch.place, batch.sort) = (place, known("sort", set.sort)?.unwrap_or(batch.sort));

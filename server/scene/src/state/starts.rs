@@ -40,11 +40,11 @@ impl Scene {
             },
         );
         self.batches.change_where(
-            |batch| batch.has_clips() && (now.tick < then || batch.changed.tick == NEXT),
+            |batch| batch.has_clips() && (now.tick < then || batch.changed == NEXT),
             |batch| {
                 batch.columns[Attribute::Start as usize]
                     .change(|start| bytemuck::cast(moved(bytemuck::cast(start))));
-                batch.changed.tick = now.tick;
+                batch.changed = now.tick;
             },
         );
     }
