@@ -3,24 +3,96 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Column, Columns, TileColumns};
+use crate::{BatchKind, Column, Columns, Lists, TileColumns};
 
+/// Declares [`Attribute`], and ties each to its layout and its field of [`Columns`].
+macro_rules! attributes {
+    ($($variant:ident $field:ident: $element:expr, $widths:expr, $default:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Attribute {
+            $($variant),*
+        }
+
+        impl Attribute {
+            pub const ALL: [Attribute; [$(Attribute::$variant),*].len()] = [$(Attribute::$variant),*];
+
+            pub const fn layout(self) -> Layout {
+                use Element::*;
+                match self {
+                    $(Attribute::$variant => {
+                        Layout { name: stringify!($field), element: $element, widths: &$widths, default: $default }
+                    })*
+                }
+            }
+        }
+
+        impl Columns {
+            pub fn column_mut(&mut self, attribute: Attribute) -> &mut Option<Column> {
+                match attribute {
+                    $(Attribute::$variant => &mut self.$field),*
+                }
+            }
+        }
+    };
+}
+
+/// In the `layer` column.
+pub const NO_LAYER: i32 = i16::MIN as i32;
+const ANY: Element = Element::Integer(u32::MAX);
+const LENGTH: Element = Element::Between(0.0, f32::MAX);
+const ONE: u32 = 1f32.to_bits();
+const BLACK: u32 = u32::from_le_bytes([0, 0, 0, 255]);
+
+attributes! {
+    Xy xy: Float, [8], 0;
+    Frame frame: ANY, [4, 2, 1], 0;
+    Rotation rotation: Float, [4], 0;
+    Scale scale: Float, [4, 8], ONE;
+    Flip flip: Integer(3), [1], 0;
+    Tint tint: ANY, [4], u32::MAX;
+    Visible visible: Integer(1), [1], 1;
+    Id id: ANY, [4], 0;
+    Key key: Float, [4], 0;
+    World world: ANY, [4, 2, 1], 0;
+    Z z: Float, [4], 0;
+    Clip clip: Index, [4], u32::MAX;
+    Start start: Tick, [8], 0;
+    Teleport teleport: Integer(1), [1], 0;
+    Parent parent: ANY, [4], 0;
+    Layer layer: Layer, [4, 2], NO_LAYER as u32;
+    Group group: ANY, [4], 0;
+    Opacity opacity: Between(0.0, 1.0), [4], ONE;
+    Effect effect: ANY, [4], 0;
+    Crop crop: Float, [8], (-1f32).to_bits();
+    CropAt crop_at: Float, [8], 0;
+    Size size: LENGTH, [4, 8], ONE;
+    Anchor anchor: Float, [8], 0.5f32.to_bits();
+    Radius radius: LENGTH, [4], 0;
+    Fill fill: ANY, [4], u32::MAX;
+    Stroke stroke: ANY, [4], BLACK;
+    Width width: LENGTH, [4], 0;
+    Dash dash: LENGTH, [4, 8], 0;
+    To to: Float, [8], 0;
+    Value value: Float, [4], ONE;
+    Back back: ANY, [4], u32::from_le_bytes([0, 0, 0, 160]);
+    Wrap wrap: LENGTH, [4], 0;
+    Align align: Integer(3), [1], 0;
+    Cells cells: ANY, [8], 0;
+    Range range: Float, [8], 0;
+    Intensity intensity: Between(0.0, 16.0), [4], ONE;
+    Cone cone: LENGTH, [4, 8], std::f32::consts::TAU.to_bits();
+    Elevation elevation: LENGTH, [4], 0.25f32.to_bits();
+    Seed seed: ANY, [4], 0;
+    Stop stop: Tick, [8], i32::MAX as u32;
+    Velocity velocity: Float, [8], 0;
+}
+
+/// A column whose values differ in length. No kind of batch has more than one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Attribute {
-    Xy,
-    Frame,
-    Rotation,
-    Scale,
-    Flip,
-    Tint,
-    Visible,
-    Id,
-    Key,
-    World,
-    Z,
-    Clip,
-    Start,
-    Teleport,
+pub enum ListAttribute {
+    Text,
+    Points,
+    Values,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,14 +104,18 @@ pub enum TileAttribute {
 }
 
 /// What the values of a column are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Element {
     /// Finite f32s.
     Float,
-    /// One unsigned integer, at most this.
+    /// f32s from one of these to the other.
+    Between(f32, f32),
+    /// Unsigned integers, at most this.
     Integer(u32),
     /// One signed integer: a place in a list, or -1 for none.
     Index,
+    /// One signed integer: a layer, or [`NO_LAYER`].
+    Layer,
     /// One i64.
     Tick,
 }
@@ -61,31 +137,68 @@ impl Layout {
     }
 }
 
-impl Attribute {
-    pub const ALL: [Attribute; 14] = {
-        use Attribute::*;
-        [Xy, Frame, Rotation, Scale, Flip, Tint, Visible, Id, Key, World, Z, Clip, Start, Teleport]
-    };
+impl ListAttribute {
+    pub const ALL: [ListAttribute; 3] = [ListAttribute::Text, ListAttribute::Points, ListAttribute::Values];
 
-    pub const fn layout(self) -> Layout {
-        use Element::{Float, Index, Integer, Tick};
-        let (name, element, widths, default): (_, _, &[u32], _) = match self {
-            Attribute::Xy => ("xy", Float, &[8], 0),
-            Attribute::Frame => ("frame", Integer(u32::MAX), &[4, 2, 1], 0),
-            Attribute::Rotation => ("rotation", Float, &[4], 0),
-            Attribute::Scale => ("scale", Float, &[4, 8], 1f32.to_bits()),
-            Attribute::Flip => ("flip", Integer(3), &[1], 0),
-            Attribute::Tint => ("tint", Integer(u32::MAX), &[4], u32::MAX),
-            Attribute::Visible => ("visible", Integer(1), &[1], 1),
-            Attribute::Id => ("id", Integer(u32::MAX), &[4], 0),
-            Attribute::Key => ("key", Float, &[4], 0),
-            Attribute::World => ("world", Integer(u32::MAX), &[4, 2, 1], 0),
-            Attribute::Z => ("z", Float, &[4], 0),
-            Attribute::Clip => ("clip", Index, &[4], u32::MAX),
-            Attribute::Start => ("start", Tick, &[8], 0),
-            Attribute::Teleport => ("teleport", Integer(1), &[1], 0),
+    pub const fn name(self) -> &'static str {
+        ["text", "points", "values"][self as usize]
+    }
+
+    /// Bytes in an item.
+    pub const fn width(self) -> usize {
+        [1, 8, 4][self as usize]
+    }
+}
+
+impl BatchKind {
+    /// As in the SDKs, such as "circles".
+    pub fn name(self) -> String {
+        self.as_str_name().trim_start_matches("BATCH_KIND_").to_lowercase()
+    }
+
+    /// Its columns, but for [`BatchKind::list`].
+    pub fn attributes(self) -> impl Iterator<Item = Attribute> + Clone {
+        use Attribute::*;
+        let own: &[Attribute] = match self {
+            BatchKind::Unspecified | BatchKind::Sprites => &[Frame, Flip, Clip, Start],
+            BatchKind::Nodes => &[Opacity, Effect, Crop, CropAt],
+            BatchKind::Circles => &[Radius, Fill, Stroke, Width, Dash],
+            BatchKind::Rectangles => &[Size, Anchor, Radius, Fill, Stroke, Width, Dash],
+            BatchKind::Lines => &[To, Stroke, Width, Dash],
+            BatchKind::Arrows => &[To, Size, Stroke, Width, Dash],
+            BatchKind::Polylines => &[Stroke, Width, Dash],
+            BatchKind::Polygons => &[Fill, Stroke, Width, Dash],
+            BatchKind::Bars => &[Size, Anchor, Radius, Value, Fill, Back, Stroke, Width],
+            BatchKind::Texts => &[Size, Anchor, Wrap, Align, Fill, Stroke, Width],
+            BatchKind::Heatmaps => &[Cells, Size, Anchor, Range],
+            BatchKind::Lights => &[Radius, Intensity, Cone, Elevation],
+            BatchKind::Emitters => &[Seed, Start, Stop, Velocity, Frame],
         };
-        Layout { name, element, widths, default }
+        [Xy, Z, Rotation, Scale, Tint, Visible, Id, Key, World, Teleport, Parent, Layer, Group].iter().chain(own).copied()
+    }
+
+    pub fn list(self) -> Option<ListAttribute> {
+        match self {
+            BatchKind::Texts => Some(ListAttribute::Text),
+            BatchKind::Polylines | BatchKind::Polygons => Some(ListAttribute::Points),
+            BatchKind::Heatmaps => Some(ListAttribute::Values),
+            _ => None,
+        }
+    }
+
+    /// The bits of the two elements of a value that was never set.
+    pub fn default_of(self, attribute: Attribute) -> [u32; 2] {
+        use BatchKind::*;
+        let floats = match (self, attribute) {
+            (Bars, Attribute::Size) => [32.0, 4.0],
+            (Texts, Attribute::Size) => [16.0; 2],
+            (Arrows, Attribute::Size) | (Heatmaps, Attribute::Anchor) => [0.0; 2],
+            (Circles, Attribute::Radius) | (Lines | Arrows | Polylines, Attribute::Width) => [1.0; 2],
+            (Lights, Attribute::Radius) => [100.0; 2],
+            (Lines | Arrows | Polylines, Attribute::Stroke) => return [u32::MAX; 2],
+            _ => return [attribute.layout().default; 2],
+        };
+        floats.map(f32::to_bits)
     }
 }
 
@@ -104,22 +217,11 @@ impl TileAttribute {
 }
 
 impl Columns {
-    pub fn column_mut(&mut self, attribute: Attribute) -> &mut Option<Column> {
+    pub fn lists_mut(&mut self, attribute: ListAttribute) -> &mut Option<Lists> {
         match attribute {
-            Attribute::Xy => &mut self.xy,
-            Attribute::Frame => &mut self.frame,
-            Attribute::Rotation => &mut self.rotation,
-            Attribute::Scale => &mut self.scale,
-            Attribute::Flip => &mut self.flip,
-            Attribute::Tint => &mut self.tint,
-            Attribute::Visible => &mut self.visible,
-            Attribute::Id => &mut self.id,
-            Attribute::Key => &mut self.key,
-            Attribute::World => &mut self.world,
-            Attribute::Z => &mut self.z,
-            Attribute::Clip => &mut self.clip,
-            Attribute::Start => &mut self.start,
-            Attribute::Teleport => &mut self.teleport,
+            ListAttribute::Text => &mut self.text,
+            ListAttribute::Points => &mut self.points,
+            ListAttribute::Values => &mut self.values,
         }
     }
 }

@@ -26,6 +26,16 @@ pub const FRAME_OVERLAPS: u64 = 1 << 25;
 pub const OUTCOME_BYTES: u64 = 3_160_000;
 pub const NAME_BYTES: u64 = 1024;
 pub const LEASE_MS: u64 = 24 * 3600 * 1000;
+pub const NESTING: u64 = 16;
+pub const BLUR: u64 = 256;
+pub const FRAME_SURFACES: u64 = 1 << 18;
+pub const FRAME_SURFACE_PIXELS: u64 = 1 << 28;
+pub const SESSION_LIST_BYTES: u64 = 1 << 30;
+pub const TEXT_BYTES: u64 = 1 << 16;
+pub const TEXT_SIZE: u64 = 4096;
+pub const ROW_POINTS: u64 = 1 << 20;
+pub const SESSION_FONT_BYTES: u64 = 1 << 28;
+pub const EMITTER_PARTICLES: u64 = 1 << 20;
 
 /// Frames from its frame. Further out, f64 could not tell a frame's corners apart.
 pub const FURTHEST_PIVOT: f64 = 1e6;
@@ -56,4 +66,14 @@ pub const ALL: Limits = Limits {
     outcome_bytes: OUTCOME_BYTES,
     sheet_total_texels: SHEET_TOTAL_TEXELS,
     session_cells: SESSION_CELLS,
+    nesting: NESTING,
+    blur: BLUR,
+    frame_surfaces: FRAME_SURFACES,
+    frame_surface_pixels: FRAME_SURFACE_PIXELS,
+    session_list_bytes: SESSION_LIST_BYTES,
+    text_bytes: TEXT_BYTES,
+    text_size: TEXT_SIZE,
+    row_points: ROW_POINTS,
+    session_font_bytes: SESSION_FONT_BYTES,
+    emitter_particles: EMITTER_PARTICLES,
 };

@@ -128,6 +128,7 @@ fn blend_channels<S: Simd>(
             scale(top, rest(alpha_below)).saturating_add(scale(below, rest(alpha - top))).min(WHITE)
         }
         Blend::Screen => top + scale(below, rest(top)),
+        Blend::Light => scale(below, rest(alpha - top)),
     }
 }
 

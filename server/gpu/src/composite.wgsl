@@ -50,6 +50,7 @@ const WHITE = vec4(65280u);
 const ADDITIVE = 1u;
 const MULTIPLY = 2u;
 const SCREEN = 3u;
+const LIGHT = 5u;
 const MIRRORED_COPY = 1u;
 const NEAREST = 2u;
 const LINEAR = 3u;
@@ -85,6 +86,7 @@ fn blend(mode: u32, top: vec4<u32>, below: vec4<u32>) -> vec4<u32> {
         case ADDITIVE: { return min(((top + 1u) & vec4(0xfffeu)) + below, WHITE); }
         case MULTIPLY: { return min(scale(top, rest(below.aaaa)) + scale(below, rest(top.aaaa - top)), WHITE); }
         case SCREEN: { return top + scale(below, rest(top)); }
+        case LIGHT: { return scale(below, rest(top.aaaa - top)); }
         default: { return top + scale(below, rest(top.aaaa)); }
     }
 }

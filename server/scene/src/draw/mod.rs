@@ -2,6 +2,8 @@
 //! defines the arithmetic by which it becomes pixels.
 
 mod average;
+pub(crate) mod blur;
+mod job;
 mod mips;
 mod output;
 mod prefetch;
@@ -13,6 +15,7 @@ mod texture;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+pub use job::{Area, Job, Jobs, Role, SCRATCH, Work};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use prefetch::prefetch;
@@ -35,6 +38,7 @@ pub struct DrawList {
     /// It differs each time that any list is filled.
     pub serial: u64,
     pub textures: Vec<Arc<Texture>>,
+    pub jobs: Jobs,
     pub(crate) passes: Vec<Pass>,
     /// For each pass, what the client gets of it: the same, unless its view is supersampled.
     pub(crate) pictures: Vec<Pass>,
@@ -124,7 +128,7 @@ impl DrawList {
         self.bin_starts.len().saturating_sub(1)
     }
 
-    /// All bins' entries, one bin after another.
+    /// All bins' entries, one bin after another, and then those of the jobs.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }

@@ -11,6 +11,8 @@ pub enum Blend {
     Additive,
     Multiply,
     Screen,
+    /// Multiplies what is below, and leaves its alpha as it is: for a light layer.
+    Light = 5,
 }
 
 /// Where a quad's colour comes from.
@@ -86,6 +88,7 @@ impl Quad {
             1 => Blend::Additive,
             2 => Blend::Multiply,
             3 => Blend::Screen,
+            5 => Blend::Light,
             _ => Blend::Normal,
         }
     }

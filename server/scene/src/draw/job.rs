@@ -1,0 +1,104 @@
+//! The work that comes before a list's passes: drawing and filtering the images of effects, masks, lights and
+//! camera layers. They live in the list's *scratch*, as premultiplied RGBA8, and passes and later jobs read
+//! them through copies whose texture is [`SCRATCH`].
+
+use std::ops::Range;
+
+use super::{BIN, PADDING};
+
+/// As a quad's texture, it stands for the scratch. Such a quad is a copy. If its `id` is not 0, then wherever
+/// the id of its texel is not [`Jobs::no_id`], that id is on top, whatever the texel's alpha.
+pub const SCRATCH: u16 = u16::MAX;
+
+/// A rectangle of the scratch.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Area {
+    /// Its top left texel.
+    pub texel: u32,
+    pub stride: u32,
+    pub size: [u32; 2],
+}
+
+/// It writes all of its area, which is at most a bin's size, and nothing else.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// It needs the jobs of all earlier waves, and none of its own.
+    pub wave: u32,
+    pub area: Area,
+    /// Whether its texels have ids.
+    pub ids: bool,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Draw {
+        /// The area's top left corner, among the bounds of the quads.
+        corner: [u16; 2],
+        /// Some of the list's entries. Each touches the area.
+        entries: Range<u32>,
+        /// Premultiplied RGBA, up to [`WHITE`](super::WHITE).
+        background: [u16; 4],
+        role: Role,
+    },
+    /// In place, with one of [`Jobs::matrices`].
+    Matrix(u32),
+    /// In place. A texel loses its id where the mask keeps less than half of it.
+    Mask { mask: Area, invert: bool },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Role {
+    Colors,
+    /// Each quad gives the direction that it faces, in place of its colour.
+    Normals,
+    /// As `Colors`, with lights shaded by these normals.
+    Lit(Area),
+}
+
+#[derive(Default)]
+pub struct Jobs {
+    /// In order of wave, once the list is prepared.
+    pub all: Vec<Job>,
+    /// As in `SetEffect.matrix`.
+    pub matrices: Vec<[f32; 20]>,
+    /// No quad has this id.
+    pub no_id: u32,
+    /// Texels handed out.
+    pub(crate) used: u64,
+}
+
+impl Area {
+    /// A part of it.
+    pub fn part(self, [x, y]: [u32; 2], size: [u32; 2]) -> Area {
+        Area { texel: self.texel.wrapping_add(y * self.stride + x), size, ..self }
+    }
+
+    /// Its parts of at most a bin's size, each with its corner.
+    pub fn tiles(self) -> impl Iterator<Item = ([u32; 2], Area)> {
+        let [width, height] = self.size;
+        let corners = (0..height).step_by(BIN).flat_map(move |y| (0..width).step_by(BIN).map(move |x| [x, y]));
+        corners.map(move |[x, y]| ([x, y], self.part([x, y], [width - x, height - y].map(|left| left.min(BIN as u32)))))
+    }
+}
+
+impl Jobs {
+    /// The length of the scratch's colours, with [`PADDING`] at both ends. If any job has ids, a texel's id is
+    /// this far after it.
+    pub fn texels(&self) -> usize {
+        self.used as usize + 2 * PADDING
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.all.clear();
+        self.matrices.clear();
+        (self.used, self.no_id) = (0, u32::MAX);
+    }
+
+    /// Its texels hold anything at all until a job writes them. The caller checks `used` against its limit.
+    pub(crate) fn allocate(&mut self, size: [u32; 2]) -> Area {
+        let texel = (self.used as u32).wrapping_add(PADDING as u32);
+        self.used += u64::from(size[0]) * u64::from(size[1]);
+        Area { texel, stride: size[0], size }
+    }
+}
