@@ -66,6 +66,7 @@ impl Table {
             Attribute::Frame | Attribute::World | Attribute::Id => {
                 self.add_single::<u32>(attribute, whole, value)
             }
+            _ => Err(whole.wrong_type("given")),
         }
     }
 

@@ -34,6 +34,8 @@ struct State {
     frames: u64,
     /// By scene.
     unsent: HashMap<u32, Unsent>,
+    /// By scene: how far into its present tick it was last drawn.
+    fractions: HashMap<u32, Option<f64>>,
     link: Link,
     _daemon: Option<Daemon>,
 }
@@ -52,7 +54,13 @@ impl Connection {
             mailbox,
             ids: AtomicU32::new(1),
             owner: Process::current(),
-            state: Mutex::new(Some(State { frames: 0, unsent: HashMap::new(), link, _daemon: daemon })),
+            state: Mutex::new(Some(State {
+                frames: 0,
+                unsent: HashMap::new(),
+                fractions: HashMap::new(),
+                link,
+                _daemon: daemon,
+            })),
         })
     }
 
@@ -83,14 +91,9 @@ impl Connection {
         if self.owner.is_current() { Ok(&self.mailbox) } else { Err(Error::Forked) }
     }
 
-    /// Queues a change to `object` for the scene's next frame, which reports it if the session is over.
-    pub fn queue(&self, scene: u32, object: u32, change: Kind) {
-        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push(object, change));
-    }
-
-    /// As `queue`, for a change that could be to any object.
-    pub fn queue_unmerged(&self, scene: u32, change: Kind) {
-        _ = self.with_state(|state| state.unsent.entry(scene).or_default().push_unmerged(scene, change));
+    /// Queues a change for the scene's next frame, which reports it if the session is over.
+    pub fn queue(&self, scene: u32, push: impl FnOnce(&mut Unsent)) {
+        _ = self.with_state(|state| push(state.unsent.entry(scene).or_default()));
     }
 
     /// Sends commands in a transaction of their own, which no queued change can spoil.
@@ -129,6 +132,7 @@ impl Connection {
     pub fn forget(&self, scene: u32) {
         _ = self.with_state(|state| {
             state.unsent.remove(&scene);
+            state.fractions.remove(&scene);
             self.mailbox.forget(scene);
         });
     }
@@ -159,6 +163,35 @@ impl Connection {
                 connection.with_state(|state| state.unsent.entry(scene).or_default().restore(taken))?;
             }
             result
+        })
+    }
+
+    /// Calls `send` with a scene whose queued changes it is to take along. A frame holds one scene's changes,
+    /// so those of the other `scenes` must be accepted first.
+    pub fn after_scenes(
+        self: &Arc<Self>,
+        scenes: impl IntoIterator<Item = u32>,
+        send: impl FnOnce(u32) -> Pending<()> + Send + 'static,
+    ) -> Pending<()> {
+        let mut scenes = self.having_unsent(scenes.into_iter());
+        let last = scenes.pop().unwrap_or(0);
+        if scenes.is_empty() {
+            return send(last);
+        }
+        let connection = Arc::clone(self);
+        Pending::new(async move {
+            for scene in scenes {
+                connection.frame(timeless(scene, Vec::new())).await?;
+            }
+            send(last).await
+        })
+    }
+
+    /// Sends a question about the scene as it was last sent and drawn. Queued changes stay queued.
+    pub fn ask(self: &Arc<Self>, frame: Frame) -> Pending<Rendered> {
+        self.lockstep(|state| Frame {
+            fraction: state.fractions.get(&frame.scene).copied().flatten(),
+            ..frame
         })
     }
 
@@ -242,6 +275,9 @@ pub(crate) fn timeless(scene: u32, commands: Vec<Command>) -> Frame {
 
 impl State {
     fn with_unsent(&mut self, frame: Frame) -> Frame {
+        if !frame.keep_tick || !frame.render.is_empty() {
+            self.fractions.insert(frame.scene, frame.fraction);
+        }
         Frame { commands: self.unsent.remove(&frame.scene).unwrap_or_default().into_commands(), ..frame }
     }
 }

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use bytes::Bytes;
 use image::{ExtendedColorType, ImageFormat};
-use multiplane_proto::{self as proto, Axes, Encoding, Format, Listing, MapInfo, Outcome, SheetInfo, Stats};
+use multiplane_proto::{
+    self as proto, Axes, Encoding, Format, Listing, MapInfo, Outcome, Picked, SheetInfo, Stats,
+};
 
 use crate::lens::drawn;
 use crate::{DrawnCamera, Error, Lens};
@@ -24,6 +26,7 @@ pub struct Rendered {
     pub(crate) located: Vec<proto::Image>,
     pub(crate) maps: Vec<MapInfo>,
     pub(crate) sheets: Vec<SheetInfo>,
+    pub(crate) picked: Vec<Picked>,
 }
 
 /// A view's pictures, one for each of its cameras.
@@ -55,7 +58,7 @@ pub struct Image {
 
 impl Rendered {
     pub(crate) fn new(outcome: Outcome, payload: &Bytes) -> Result<Rendered, Error> {
-        let Outcome { frame, tick, skipped, listing, located, maps, sheets, .. } = outcome;
+        let Outcome { frame, tick, skipped, listing, located, maps, sheets, picked, .. } = outcome;
         let part = |offset: u64, length: u64| {
             let part = payload.get(offset as usize..offset.saturating_add(length) as usize);
             part.map(|part| payload.slice_ref(part))
@@ -82,7 +85,7 @@ impl Rendered {
         });
         let images = images.collect::<Result<_, _>>()?;
         let stats = outcome.stats.unwrap_or_default();
-        Ok(Rendered { frame, tick, images, skipped, stats, listing, located, maps, sheets })
+        Ok(Rendered { frame, tick, images, skipped, stats, listing, located, maps, sheets, picked })
     }
 
     /// Takes over from an outcome that nobody looked at, keeping the views that only that one shows.

@@ -1,7 +1,7 @@
 //! The Rust SDK for Multiplane.
 //!
 //! Start with [`Server::launch`] or [`Server::connect`]. Calls that change a scene, such as
-//! [`Sprites::set`], only queue the change. It travels with the scene's next frame, and that
+//! [`Batch::set`], only queue the change. It travels with the scene's next frame, and that
 //! frame's result says whether it was accepted. A rejected frame discards its changes and leaves
 //! the scene as it was.
 //!
@@ -13,57 +13,71 @@
 //! session ends, and a launched daemon stops, at [`Server::close`] or when the last handle of a
 //! server is dropped. In a fork of the process, handles do nothing, and calls give [`Error::Forked`].
 
+mod batch;
 mod clip;
+mod columns;
 mod connection;
 mod document;
+mod effect;
 mod error;
+mod font;
 mod grpc;
 mod image;
 mod launch;
 mod layer;
+mod layer_camera;
 mod lens;
 mod link;
+mod lists;
 mod mailbox;
 mod map;
 mod map_sheets;
 mod parallax;
 mod pending;
+mod pick;
 mod ring;
 mod rows;
 mod scene;
 mod server;
 mod sheet;
 mod size;
-mod sprites;
 mod steering;
+mod style;
 mod tilemap;
 mod tiles;
 mod unsent;
 mod view;
 
+pub use batch::{Batch, BatchOptions, Sprites};
 pub use clip::Clip;
 pub use document::read_document;
+pub use effect::{Effect, Mask};
 pub use error::Error;
+pub use font::{Font, FontFile};
 pub use image::{Image, Rendered};
 pub use launch::Launch;
 pub use layer::LayerOptions;
+pub use layer_camera::LayerCamera;
 pub use lens::Lens;
 pub use link::Transport;
+pub use lists::Lists;
 pub use map::{Map, MapLayer, MapOptions};
 /// The protocol's messages.
 pub use multiplane_proto as proto;
-pub use multiplane_proto::columns::DrawnCamera;
+pub use multiplane_proto::columns::{DrawnCamera, NO_LAYER};
 pub use multiplane_proto::{
-    Address, Backend, Blend, Encoding, ErrorCode, Filter, Format, Orientation, Play, Preset, Sort,
+    Address, Backend, BatchKind, Blend, Cap, Encoding, ErrorCode, Filter, Format, Orientation, Play, Preset,
+    Sort, Tiling,
 };
 pub use parallax::{Parallax, ParallaxOptions, Source};
 pub use pending::Pending;
-pub use rows::{Flip, Rows, Select, Values};
+pub use pick::Pick;
+pub use rows::{Align, Flip, Rows, Select, Values};
 pub use scene::{Moment, Scene, SceneOptions, Tick};
 pub use server::Server;
 pub use sheet::{Sheet, SheetOptions};
-pub use sprites::{BatchOptions, Sprites};
 pub use steering::{Fit, Follow, Region, Shake, Steering};
+pub use style::{Colors, Emitter, Style};
 pub use tilemap::{Order, Stagger, Tilemap, TilemapOptions};
 pub use tiles::Tiles;
 pub use view::{Camera, Cameras, View, ViewOptions};

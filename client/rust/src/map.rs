@@ -7,8 +7,8 @@ use std::sync::Arc;
 use multiplane_proto::command::Kind;
 use multiplane_proto::limits::MAP_IDS;
 use multiplane_proto::{
-    self as proto, Command, Document, ErrorCode, Filter, FreeBatch, FreeParallax, FreeSheet, FreeTilemap,
-    LoadMap, MapInfo, MapObject,
+    self as proto, BatchKind, Command, Document, ErrorCode, Filter, FreeBatch, FreeParallax, FreeSheet,
+    FreeTilemap, LoadMap, MapInfo, MapObject,
 };
 
 use crate::map_sheets::release;
@@ -123,7 +123,7 @@ impl Map {
             info,
             sheet: info.sheet.and_then(|id| self.sheets.get(&id).cloned()),
             tilemap: info.tilemap.map(|id| Tilemap { scene: scene(), id }),
-            sprites: info.batch.map(|id| Sprites { scene: scene(), id }),
+            sprites: info.batch.map(|id| Sprites { scene: scene(), id, kind: BatchKind::Sprites }),
             parallax: info.parallax.map(|id| Parallax { scene: scene(), id }),
         })
     }

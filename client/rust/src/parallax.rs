@@ -118,6 +118,12 @@ impl ParallaxOptions {
         self.0.plane = plane;
         self
     }
+
+    /// Hangs an image from a node.
+    pub fn parent(mut self, node: u32) -> Self {
+        self.0.parent = node;
+        self
+    }
 }
 
 /// Changes to it are queued for the scene's next frame. Reading it back sends the queued changes first.

@@ -1,10 +1,12 @@
-//! Columns of sprite attributes.
+//! The columns of a change to a batch.
 
 use bytemuck::NoUninit;
 use bytes::Bytes;
-use multiplane_proto::columns::Attribute;
+use multiplane_proto::columns::{Attribute, ListAttribute};
 use multiplane_proto::selection::By;
 use multiplane_proto::{Column, Columns, Selection, SetRows, column};
+
+use crate::Lists;
 
 /// Mirrors a sprite about its pivot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
@@ -16,6 +18,17 @@ pub enum Flip {
     Horizontal,
     Vertical,
     Both,
+}
+
+/// Where a text's lines are in its box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
+#[repr(u8)]
+pub enum Align {
+    #[default]
+    Left,
+    Center,
+    Right,
+    Justify,
 }
 
 /// Which rows of a batch to change.
@@ -42,6 +55,15 @@ impl From<Select<'_>> for Selection {
 pub enum Values<'a, T> {
     All(T),
     Each(&'a [T]),
+}
+
+impl<T> Values<'_, T> {
+    pub(crate) fn as_slice(&self) -> &[T] {
+        match self {
+            Values::All(value) => std::slice::from_ref(value),
+            Values::Each(values) => values,
+        }
+    }
 }
 
 impl<T> From<T> for Values<'_, T> {
@@ -98,88 +120,28 @@ impl Rows {
         Rows { count: Some(count), ..self }
     }
 
-    /// The position of the pivot.
-    pub fn xy<'a>(self, xy: impl Into<Values<'a, [f32; 2]>>) -> Self {
-        self.column(Attribute::Xy, xy.into())
-    }
-
-    /// A frame of the batch's sheet.
-    pub fn frame<'a>(self, frame: impl Into<Values<'a, u32>>) -> Self {
-        self.column(Attribute::Frame, frame.into())
-    }
-
-    /// Radians, clockwise.
-    pub fn rotation<'a>(self, radians: impl Into<Values<'a, f32>>) -> Self {
-        self.column(Attribute::Rotation, radians.into())
-    }
-
-    pub fn scale<'a>(self, scale: impl Into<Values<'a, f32>>) -> Self {
-        self.column(Attribute::Scale, scale.into())
-    }
-
-    /// A scale for each axis.
-    pub fn scale_xy<'a>(self, scale: impl Into<Values<'a, [f32; 2]>>) -> Self {
-        self.column(Attribute::Scale, scale.into())
-    }
-
-    pub fn flip<'a>(self, flip: impl Into<Values<'a, Flip>>) -> Self {
-        self.column(Attribute::Flip, flip.into())
-    }
-
-    /// Straight-alpha RGBA, which multiplies the texels.
-    pub fn tint<'a>(self, rgba: impl Into<Values<'a, [u8; 4]>>) -> Self {
-        self.column(Attribute::Tint, rgba.into())
-    }
-
-    pub fn visible<'a>(self, visible: impl Into<Values<'a, bool>>) -> Self {
-        self.column(Attribute::Visible, visible.into())
-    }
-
-    /// The caller's own name for the row.
-    pub fn id<'a>(self, id: impl Into<Values<'a, u32>>) -> Self {
-        self.column(Attribute::Id, id.into())
-    }
-
-    /// The order in a layer sorted by key. A larger key is on top.
-    pub fn key<'a>(self, key: impl Into<Values<'a, f32>>) -> Self {
-        self.column(Attribute::Key, key.into())
-    }
-
-    /// The world that the row is in.
-    pub fn world<'a>(self, world: impl Into<Values<'a, u32>>) -> Self {
-        self.column(Attribute::World, world.into())
-    }
-
-    /// The height above the ground, which lifts the sprite.
-    pub fn z<'a>(self, z: impl Into<Values<'a, f32>>) -> Self {
-        self.column(Attribute::Z, z.into())
-    }
-
-    /// A clip of the sheet to play in place of the frame, or -1 for none. A row whose clip changes starts
-    /// it at this tick, unless [`Rows::start`] is given too.
-    pub fn clip<'a>(self, clip: impl Into<Values<'a, i32>>) -> Self {
-        self.column(Attribute::Clip, clip.into())
-    }
-
-    /// The scene's tick at which the clip began.
-    pub fn start<'a>(self, tick: impl Into<Values<'a, i64>>) -> Self {
-        self.column(Attribute::Start, tick.into())
-    }
-
-    /// Makes the row, and any camera that follows it, jump to its place in this one tick.
-    pub fn teleport<'a>(self, teleport: impl Into<Values<'a, bool>>) -> Self {
-        self.column(Attribute::Teleport, teleport.into())
-    }
-
     /// Any column, in any of the layouts that the protocol allows for it.
     pub fn column<T: NoUninit>(mut self, attribute: Attribute, values: Values<'_, T>) -> Self {
         if let Values::Each(values) = values {
-            let length = Some(u32::try_from(values.len()).unwrap_or(u32::MAX));
-            self.longest = self.longest.max(length);
+            let length = self.note(values.len());
             self.count = self.count.or(length.filter(|_| attribute == Attribute::Xy));
         }
         *self.columns.column_mut(attribute) = Some(values.into());
         self
+    }
+
+    pub(crate) fn lists<T: NoUninit + Send>(mut self, attribute: ListAttribute, lists: Lists<T>) -> Self {
+        if let Some(rows) = lists.rows() {
+            self.note(rows);
+        }
+        *self.columns.lists_mut(attribute) = Some(lists.into());
+        self
+    }
+
+    fn note(&mut self, length: usize) -> Option<u32> {
+        let length = Some(u32::try_from(length).unwrap_or(u32::MAX));
+        self.longest = self.longest.max(length);
+        length
     }
 }
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetLayer, SetScene, Sort};
+use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetScene};
 
 use crate::connection::{Connection, timeless};
 use crate::map_sheets::{MapSheets, release};
 use crate::{
-    BatchOptions, Error, LayerOptions, Lens, Map, MapOptions, Parallax, ParallaxOptions, Pending, Rendered,
-    Sheet, Source, Sprites, Tilemap, TilemapOptions, Tiles, View, ViewOptions,
+    Error, Lens, Map, MapOptions, Parallax, ParallaxOptions, Pending, Rendered, Sheet, Source, Tilemap,
+    TilemapOptions, Tiles, View, ViewOptions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -110,12 +110,6 @@ impl Scene {
         self.connection.alone(self.id, [options.into().into_command(view.id)]).map(|_| view)
     }
 
-    /// Makes an empty batch of sprites.
-    pub fn sprites(&self, sheet: &Sheet, options: BatchOptions) -> Pending<Sprites> {
-        let sprites = Sprites { scene: self.clone(), id: self.connection.new_id() };
-        self.make(sprites.command(options, sheet), None, sprites)
-    }
-
     /// Makes an empty tilemap.
     pub fn tilemap(&self, sheet: &Sheet, options: TilemapOptions) -> Pending<Tilemap> {
         let tilemap = Tilemap { scene: self.clone(), id: self.connection.new_id() };
@@ -146,16 +140,6 @@ impl Scene {
         parallax.replace(source, options).map(|()| parallax)
     }
 
-    /// Changes the settings of a layer.
-    pub fn layer(&self, layer: i32, options: LayerOptions) -> Pending<()> {
-        self.connection.alone(self.id, [Kind::SetLayer(SetLayer { layer, ..options.0 })]).map(drop)
-    }
-
-    /// Short for [`Scene::layer`] with [`LayerOptions::sort`].
-    pub fn sort_layer(&self, layer: i32, sort: Sort) -> Pending<()> {
-        self.layer(layer, LayerOptions::new().sort(sort))
-    }
-
     /// Queues a change of the settings that are given, such as the tick rate.
     pub fn configure(&self, options: SceneOptions) {
         self.queue(self.id, Kind::SetScene(options.0));
@@ -164,7 +148,7 @@ impl Scene {
     /// Queues any command of the protocol, as it is. The caller must keep its ids apart from those of
     /// handles, which count up from 1.
     pub fn command(&self, command: Kind) {
-        self.connection.queue_unmerged(self.id, command);
+        self.connection.queue(self.id, |unsent| unsent.push_unmerged(self.id, command));
     }
 
     /// Queues a new start for some worlds: the next frame leaves their clocks at 0. With `clear`,
@@ -236,7 +220,7 @@ impl Scene {
     }
 
     pub(crate) fn queue(&self, object: u32, change: Kind) {
-        self.connection.queue(self.id, object, change);
+        self.connection.queue(self.id, |unsent| unsent.push(object, change));
     }
 
     /// Frees or replaces an object at once. Its queued changes are dropped, unless that is rejected.
@@ -260,7 +244,7 @@ impl Scene {
         if same { Ok(()) } else { Err(Error::WrongHandle(otherwise)) }
     }
 
-    fn make<T: Send + 'static>(
+    pub(crate) fn make<T: Send + 'static>(
         &self,
         command: Result<Kind, Error>,
         then: Option<Kind>,

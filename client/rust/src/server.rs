@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use crate::connection::Connection;
 use crate::launch::Daemon;
-use crate::{Error, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions, Transport};
+use crate::{Error, Font, FontFile, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions, Transport};
 
 /// A session. What it makes, no other session can see.
 #[derive(Clone)]
@@ -76,6 +76,11 @@ impl Server {
     /// Uploads a sheet, which all of this session's scenes can use.
     pub fn sheet(&self, options: SheetOptions) -> Pending<Sheet> {
         Sheet::create(Arc::clone(&self.0), options)
+    }
+
+    /// Uploads a TrueType or OpenType font from a path or from bytes, for all of this session's scenes.
+    pub fn font(&self, file: impl Into<FontFile>) -> Pending<Font> {
+        Font::create(Arc::clone(&self.0), file.into())
     }
 
     pub fn scene(&self) -> Pending<Scene> {

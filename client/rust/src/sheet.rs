@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bytes::Bytes;
 use multiplane_proto::command::Kind;
 use multiplane_proto::limits::MESSAGE_BYTES;
-use multiplane_proto::set_sheet::Image;
+use multiplane_proto::set_sheet::{Image, Normals};
 use multiplane_proto::{Document, Filter, FreeSheet, Pages, RawImage, SetSheet, SheetFrame, SheetInfo};
 
-use crate::connection::{Connection, timeless};
+use crate::connection::Connection;
 use crate::{Clip, Error, Pending, Rendered, Scene, Server, document};
 
 /// An image and how to cut it. With no grid and no frames, it is one frame.
@@ -103,6 +103,24 @@ impl SheetOptions {
     pub fn filter(mut self, filter: Filter) -> Self {
         self.0.set_filter(filter);
         self
+    }
+
+    /// A normal map for light layers, with the size and layout of the sheet: RGBA with red to the right and
+    /// green up, top row first.
+    pub fn normals_rgba(mut self, width: u32, height: u32, rgba: impl Into<Bytes>) -> Self {
+        self.0.normals = Some(Normals::NormalsRaw(RawImage { width, height, rgba: rgba.into() }));
+        self
+    }
+
+    /// As [`SheetOptions::normals_rgba`], from the bytes of an image file.
+    pub fn normals_encoded(mut self, file: impl Into<Bytes>) -> Self {
+        self.0.normals = Some(Normals::NormalsFile(file.into()));
+        self
+    }
+
+    /// As [`SheetOptions::normals_rgba`], from an image file.
+    pub fn normals_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        document::read(path.as_ref(), MESSAGE_BYTES).map(|file| self.normals_encoded(file))
     }
 
     fn into_command(self, id: u32) -> (Kind, Names) {
@@ -210,23 +228,11 @@ impl Sheet {
         Ok(self.id)
     }
 
-    /// A frame holds one scene's changes, so any other scenes must be accepted first.
     fn change(&self, command: Kind, names: Names) -> Pending<()> {
-        let mut scenes = match self.known() {
-            Ok(known) => self.connection.having_unsent(known.scenes.iter().copied()),
-            Err(error) => return Pending::failed(error),
-        };
-        let last = scenes.pop().unwrap_or(0);
-        if scenes.is_empty() {
-            return self.send(last, command, names);
-        }
         let sheet = self.clone();
-        Pending::new(async move {
-            for scene in scenes {
-                sheet.connection.frame(timeless(scene, Vec::new())).await?;
-            }
-            sheet.send(last, command, names).await
-        })
+        let send = move |scene| sheet.send(scene, command, names);
+        let scenes = self.known().map(|known| known.scenes.clone());
+        scenes.map_or_else(Pending::failed, |scenes| self.connection.after_scenes(scenes, send))
     }
 
     /// The names change at once, as the sheet does whether or not the result is waited for. Those of a

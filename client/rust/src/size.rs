@@ -7,7 +7,7 @@ use multiplane_proto::{Error, Frame, Limits};
 
 pub(crate) fn check_size(frame: &Frame, limits: &Limits) -> Result<(), Error> {
     let inner: usize = frame.commands.iter().filter_map(|command| command.kind.as_ref()).map(items).sum();
-    let items = frame.render.len() + frame.locate.len() + frame.commands.len() + inner;
+    let items = frame.render.len() + frame.locate.len() + frame.picks.len() + frame.commands.len() + inner;
     Error::check_limit("commands", "items in a message", items as u64, limits.message_items)?;
     let bytes = prost::encoding::message::encoded_len(1, frame);
     Error::check_limit("commands", "bytes in a message", bytes as u64, limits.message_bytes)
@@ -34,6 +34,16 @@ fn items(command: &Kind) -> usize {
         Kind::SetTiles(set) => set.worlds.len(),
         Kind::Steer(steer) => steer.cameras.len(),
         Kind::LoadMap(load) => load.document.as_ref().map_or(0, |document| document.files.len()),
+        Kind::SetEffect(set) => {
+            let rect = set.mask.as_ref().map_or(0, |mask| mask.rect.len());
+            set.opacity.len() + set.blur.len() + set.matrix.len() + set.ambient.len() + rect
+        }
+        Kind::SetLayerCamera(set) => set.shows.len() + set.center.len() + set.zoom.len() + set.rotation.len(),
+        Kind::SetStyle(set) => {
+            set.colors.as_ref().map_or(0, |map| map.colors.len())
+                + set.fonts.as_ref().map_or(0, |fonts| fonts.fonts.len())
+        }
+        Kind::SetGroup(_) | Kind::SetFont(_) | Kind::FreeFont(_) => 0,
         Kind::SetScene(_) | Kind::FreeScene(_) | Kind::FreeSheet(_) | Kind::SetLayer(_) => 0,
         Kind::FreeView(_) | Kind::SetCamera(_) | Kind::SetCameras(_) => 0,
         Kind::SetBatch(_) | Kind::FreeBatch(_) => 0,

@@ -132,6 +132,12 @@ impl TilemapOptions {
         self
     }
 
+    /// Hangs it from a node, or with 0 from none. Unless it has been given a layer, it takes the node's.
+    pub fn parent(mut self, node: u32) -> Self {
+        self.0.parent = Some(node);
+        self
+    }
+
     fn layout(&mut self) -> &mut Layout {
         self.0.layout.get_or_insert_default()
     }

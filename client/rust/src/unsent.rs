@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use multiplane_proto::column::Values;
-use multiplane_proto::columns::{Attribute, TileAttribute};
+use multiplane_proto::columns::{Attribute, ListAttribute, TileAttribute};
 use multiplane_proto::command::Kind;
 use multiplane_proto::steer::Following;
 use multiplane_proto::{Column, Columns, Command, SetRows, SetTiles};
@@ -16,6 +16,23 @@ pub(crate) struct Unsent {
     changes: Vec<(u32, Kind)>,
     /// Where each one's last change is.
     last: HashMap<u32, usize>,
+    /// By batch of nodes: the last change that could remove some, if it was a `SetRows`.
+    rosters: HashMap<u32, Roster>,
+}
+
+/// What a `SetRows` says of which nodes there are: their count, and their ids, worlds and parents.
+#[derive(Clone, PartialEq)]
+struct Roster(Option<u32>, [Option<Column>; 3]);
+
+impl Roster {
+    fn of(count: Option<u32>, columns: Option<&Columns>) -> Roster {
+        let columns = columns.map(|columns| [&columns.id, &columns.world, &columns.parent].map(Clone::clone));
+        Roster(count, columns.unwrap_or_default())
+    }
+
+    fn can_remove(&self) -> bool {
+        !matches!(self, Roster(None, [None, None, _]))
+    }
 }
 
 /// A change that was taken out, with its place and its object.
@@ -33,10 +50,37 @@ impl Unsent {
         }
     }
 
+    /// A node that goes takes rows of any batch along, so nothing is merged across a change that could
+    /// remove one. A `SetRows` that names the same nodes as the last removes none.
+    pub fn push_to_nodes(&mut self, batch: u32, change: Kind) {
+        let (roster, is_set) = match &change {
+            Kind::SetRows(set) => (Roster::of(set.count, set.columns.as_deref()), true),
+            Kind::PatchRows(patch) => (Roster::of(None, patch.columns.as_deref()), false),
+            Kind::SetBatch(set) if set.all_worlds.is_none() => return self.push(batch, change),
+            _ => (Roster::of(Some(0), None), false),
+        };
+        if is_set && self.rosters.get(&batch) == Some(&roster) {
+            return self.push(batch, change);
+        }
+        if roster.can_remove() {
+            self.last.clear();
+            self.rosters.remove(&batch);
+            self.rosters.extend(is_set.then_some((batch, roster)));
+        } else if let Some(&at) = self.last.get(&batch)
+            && let Kind::SetRows(last) = &self.changes[at].1
+            && Roster::of(last.count, last.columns.as_deref()).can_remove()
+        {
+            // That one may have left fewer rows than it was given.
+            self.last.remove(&batch);
+        }
+        self.push(batch, change);
+    }
+
     /// No later change is merged into this one, or into any before it.
     pub fn push_unmerged(&mut self, object: u32, change: Kind) {
         self.changes.push((object, change));
         self.last.clear();
+        self.rosters.clear();
     }
 
     /// Puts changes back ahead of those that were queued since.
@@ -151,7 +195,15 @@ fn absorb_rows(earlier: &mut SetRows, later: &mut SetRows) -> bool {
             }
         }
     }
+    for list in ListAttribute::ALL {
+        match (old.lists_mut(list).as_ref(), new.lists_mut(list)) {
+            (Some(was), Some(is)) if was.ends.is_none() && is.ends.is_some() => whole = false,
+            (_, Some(_)) => *old.lists_mut(list) = None,
+            _ => {}
+        }
+    }
     if whole {
+        ListAttribute::ALL.into_iter().for_each(|list| overwrite(old.lists_mut(list), new.lists_mut(list)));
         Attribute::ALL
             .into_iter()
             .for_each(|attribute| overwrite(old.column_mut(attribute), new.column_mut(attribute)));
@@ -159,7 +211,7 @@ fn absorb_rows(earlier: &mut SetRows, later: &mut SetRows) -> bool {
     whole
 }
 
-fn overwrite(earlier: &mut Option<Column>, later: &mut Option<Column>) {
+fn overwrite<T>(earlier: &mut Option<T>, later: &mut Option<T>) {
     *earlier = later.take().or(earlier.take());
 }
 
