@@ -174,7 +174,10 @@ impl BatchKind {
             BatchKind::Lights => &[Radius, Intensity, Cone, Elevation],
             BatchKind::Emitters => &[Seed, Start, Stop, Velocity, Frame],
         };
-        [Xy, Z, Rotation, Scale, Tint, Visible, Id, Key, World, Teleport, Parent, Layer, Group].iter().chain(own).copied()
+        [Xy, Z, Rotation, Scale, Tint, Visible, Id, Key, World, Teleport, Parent, Layer, Group]
+            .iter()
+            .chain(own)
+            .copied()
     }
 
     pub fn list(self) -> Option<ListAttribute> {

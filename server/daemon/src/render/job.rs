@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use crossbeam_channel::{Receiver, TryRecvError, bounded};
-use multiplane_proto::{Encoding, Error, Image, Outcome, Stats, limits};
+use multiplane_proto::{Encoding, Error, Image, Outcome, Pick, Stats, limits};
 use multiplane_scene::{DrawList, Preparer, Stage};
 use prost::Message;
 
@@ -61,15 +61,23 @@ impl Tools {
         }
     }
 
-    /// Returns a job whose outcome is `outcome` with the images of `views`.
-    pub fn prepare(&mut self, stage: &Stage, views: &[u32], mut outcome: Outcome) -> Result<Job, Error> {
+    /// Returns a job whose outcome is `outcome` with the images of `views` and the answers to `picks`.
+    pub fn prepare(
+        &mut self,
+        stage: &Stage,
+        views: &[u32],
+        picks: &[Pick],
+        mut outcome: Outcome,
+    ) -> Result<Job, Error> {
         let mut list = self.spare.take().unwrap_or_default();
-        let stats =
-            self.preparer.prepare(stage, outcome.scene, views, &mut list).inspect_err(|_| self.shrink())?;
+        let stats = self
+            .preparer
+            .prepare_with(stage, outcome.scene, views, picks, &mut list)
+            .inspect_err(|_| self.shrink())?;
         outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
         outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
         check_size(&outcome, "render")?;
-        let raw = (encodes(&outcome) || list.bytes() > list.payload_bytes()).then(|| {
+        let raw = (encodes(&outcome) || list.bytes() > list.payload_bytes() || views.is_empty()).then(|| {
             let mut raw = std::mem::take(&mut self.spare_raw);
             raw.resize(list.bytes(), 0);
             raw
@@ -129,14 +137,23 @@ impl Job {
                 if next < list.bin_count() {
                     return Ok(Progress::Paused);
                 }
-                let length = list.payload_bytes();
+                self.outcome.picked = list.picked(out);
+                if let (false, Err(error)) =
+                    (self.outcome.picked.is_empty(), check_size(&self.outcome, "picks"))
+                {
+                    (self.outcome.error, self.outcome.picked, self.outcome.images) =
+                        (Some(error), Vec::new(), Vec::new());
+                }
+                let length = if self.outcome.images.is_empty() { 0 } else { list.payload_bytes() };
                 self.outcome.payload_bytes = length as u64;
                 tools.note_use(list, raw.as_deref());
                 list.release();
                 tools.spare = Some(std::mem::take(list));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };
                 if !encodes(&self.outcome) {
-                    outlet.payload(length, &self.outcome)?.copy_from_slice(&raw[..length]);
+                    if length > 0 {
+                        outlet.payload(length, &self.outcome)?.copy_from_slice(&raw[..length]);
+                    }
                     tools.spare_raw = raw;
                     return Ok(Progress::Done);
                 }

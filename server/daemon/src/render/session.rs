@@ -129,7 +129,7 @@ impl Session {
         let started = Instant::now();
         let applied = transaction.and_then(|mut transaction| {
             let (views, list) = (transaction.render.clone(), transaction.list);
-            let locate = take(&mut transaction.locate);
+            let (locate, picks) = (take(&mut transaction.locate), take(&mut transaction.picks));
             let (mut maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
             // A lockstep frame is prepared inside its transaction, so one that is too much to draw
             // is rejected like any other.
@@ -151,10 +151,10 @@ impl Session {
                     ..Outcome::default()
                 };
                 check_size(&outcome, if list { "list" } else { "commands" })?;
-                match (latest, views.is_empty()) {
+                match (latest, views.is_empty() && picks.is_empty()) {
                     (true, _) => self.unanswered.entry(scene).or_default().add(outcome, views),
                     (false, true) => self.outlet.send(outcome),
-                    (false, false) => self.job = Some(tools.prepare(stage, &views, outcome)?),
+                    (false, false) => self.job = Some(tools.prepare(stage, &views, &picks, outcome)?),
                 }
                 Ok(())
             })
@@ -180,7 +180,7 @@ impl Session {
         if views.is_empty() {
             return self.outlet.send(outcome);
         }
-        match tools.prepare(&self.stage, &views, outcome.clone()) {
+        match tools.prepare(&self.stage, &views, &[], outcome.clone()) {
             Ok(job) => self.job = Some(job),
             Err(error) => self.fail(outcome, error, tools),
         }

@@ -34,11 +34,14 @@ pub(crate) fn pair_or(
     given.map_or(Ok(default), |given| pair(field, given, check))
 }
 
+pub(super) const LAYERS: std::ops::RangeInclusive<i32> = -512..=511;
+
 pub(crate) fn layer_number(field: &str, layer: i32) -> Result<i32, Error> {
-    if (-512..=511).contains(&layer) {
-        return Ok(layer);
-    }
-    Err(Error::new(ErrorCode::OutOfRange, field, format!("layer {layer} is not between -512 and 511")))
+    if LAYERS.contains(&layer) { Ok(layer) } else { Err(no_such_layer(field, layer)) }
+}
+
+pub(super) fn no_such_layer(field: &str, layer: i32) -> Error {
+    Error::new(ErrorCode::OutOfRange, field, format!("layer {layer} is not between -512 and 511"))
 }
 
 pub(crate) fn world_number(field: &str, world: u32, worlds: u32) -> Result<u32, Error> {

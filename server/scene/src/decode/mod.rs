@@ -2,8 +2,12 @@
 
 mod cameras;
 mod clips;
+pub(crate) mod colors;
 mod cuts;
+pub(crate) mod emitter;
 mod fields;
+mod font;
+mod lists;
 mod packed;
 mod rows;
 mod sheet;
@@ -18,13 +22,14 @@ use multiplane_import::read_map;
 use multiplane_proto::command::Kind;
 use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{
-    ChangeParallax, Delivery, Error, ErrorCode, Frame, LoadMap, MapInfo, ResetWorlds, SetBatch, SetCamera,
-    SetLayer, SetParallax, SetScene, SetTilemap, SetView, SheetInfo, Steer, limits,
+    ChangeParallax, Delivery, Error, ErrorCode, Frame, LoadMap, MapInfo, Pick, ResetWorlds, SetBatch,
+    SetCamera, SetEffect, SetGroup, SetLayer, SetLayerCamera, SetParallax, SetScene, SetStyle, SetTilemap,
+    SetView, SheetInfo, Steer, limits,
 };
 pub(crate) use packed::Packed;
 pub(crate) use tiles::{Cells, Tiles};
 
-use crate::state::{Edit, Rows, Sheet};
+use crate::state::{Edit, Font, Rows, Sheet};
 
 /// A frame that is sound in itself, and ready to be applied.
 pub struct Transaction {
@@ -33,6 +38,7 @@ pub struct Transaction {
     pub render: Vec<u32>,
     /// The views to describe.
     pub locate: Vec<u32>,
+    pub picks: Vec<Pick>,
     /// Whether it asks for a listing.
     pub list: bool,
     /// What its documents hold, for its outcome.
@@ -83,6 +89,12 @@ pub(crate) enum Change {
     ChangeParallax(ChangeParallax),
     FreeParallax(u32),
     Steer(Box<Steer>),
+    SetGroup(SetGroup),
+    SetEffect(Box<SetEffect>),
+    SetLayerCamera(Box<SetLayerCamera>),
+    SetStyle(Box<SetStyle>),
+    SetFont(u32, Arc<Font>),
+    FreeFont(u32),
     /// Fails if any of these ids is in use. The changes that make a map follow it.
     Claim(RangeInclusive<u32>),
 }
@@ -100,6 +112,8 @@ impl Transaction {
                 return conflict("list", "only a lockstep frame can ask for a listing");
             } else if !frame.locate.is_empty() {
                 return conflict("locate", "only a lockstep frame can locate views");
+            } else if !frame.picks.is_empty() {
+                return conflict("picks", "only a lockstep frame can pick");
             } else if frame.commands.iter().any(|command| matches!(command.kind, Some(Kind::LoadMap(_)))) {
                 return conflict("delivery", "only a lockstep frame can load a map");
             }
@@ -108,6 +122,7 @@ impl Transaction {
             scene: frame.scene,
             render: frame.render,
             locate: frame.locate,
+            picks: frame.picks,
             list: frame.list,
             maps: Vec::new(),
             sheets: Vec::new(),
@@ -128,10 +143,9 @@ impl Transaction {
 
     /// Whether decoding this frame unpacks files, which can take far longer than its size suggests.
     pub fn has_files(frame: &Frame) -> bool {
-        frame
-            .commands
-            .iter()
-            .any(|command| matches!(command.kind, Some(Kind::SetSheet(_) | Kind::LoadMap(_))))
+        frame.commands.iter().any(|command| {
+            matches!(command.kind, Some(Kind::SetSheet(_) | Kind::SetFont(_) | Kind::LoadMap(_)))
+        })
     }
 
     /// `parent` is the command that this one stands in for, if any.
@@ -221,6 +235,14 @@ fn decode_command(
         Kind::ChangeParallax(change) => ("change_parallax", Ok(Change::ChangeParallax(change))),
         Kind::FreeParallax(free) => ("free_parallax", Ok(Change::FreeParallax(free.id))),
         Kind::Steer(steer) => ("steer", Ok(Change::Steer(steer))),
+        Kind::SetGroup(set) => ("set_group", Ok(Change::SetGroup(set))),
+        Kind::SetEffect(set) => ("set_effect", Ok(Change::SetEffect(set))),
+        Kind::SetLayerCamera(set) => ("set_layer_camera", Ok(Change::SetLayerCamera(set))),
+        Kind::SetStyle(set) => ("set_style", Ok(Change::SetStyle(set))),
+        Kind::SetFont(set) => {
+            ("set_font", font::decode(set.file).map(|font| Change::SetFont(set.id, Arc::new(font))))
+        }
+        Kind::FreeFont(free) => ("free_font", Ok(Change::FreeFont(free.id))),
         Kind::LoadMap(load) => ("load_map", read_map(load)),
     }
 }

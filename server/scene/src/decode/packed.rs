@@ -2,10 +2,10 @@
 
 use bytes::Bytes;
 use multiplane_proto::column::Values;
-use multiplane_proto::columns::{Element, Layout};
+use multiplane_proto::columns::{Element, Layout, NO_LAYER};
 use multiplane_proto::{Column, Error, ErrorCode};
 
-use super::fields::not_finite;
+use super::fields::{LAYERS, no_such_layer, not_finite};
 
 pub(crate) struct Packed {
     pub bytes: Bytes,
@@ -38,14 +38,30 @@ impl Packed {
                 bytes.len()
             ));
         }
-        let packed =
-            Packed { bytes, width: width as usize, uniform, signed: layout.element == Element::Index };
+        let packed = Packed {
+            bytes,
+            width: width as usize,
+            uniform,
+            signed: matches!(layout.element, Element::Index | Element::Layer),
+        };
         let name = layout.name;
         let out_of_range = |rule| Error::new(ErrorCode::OutOfRange, name, rule);
         match layout.element {
             Element::Float => packed.check(
                 |bits| !f32::from_bits(bits).is_finite(),
                 |bits| not_finite(name, f32::from_bits(bits).into()),
+            ),
+            Element::Between(least, most) => packed.check(
+                |bits| !(least..=most).contains(&f32::from_bits(bits)),
+                |bits| match f32::from_bits(bits) {
+                    value if !value.is_finite() => not_finite(name, value.into()),
+                    value if most == f32::MAX => out_of_range(format!("{value} is less than {least}")),
+                    value => out_of_range(format!("{value} is not between {least} and {most}")),
+                },
+            ),
+            Element::Layer => packed.check(
+                |value| value as i32 != NO_LAYER && !LAYERS.contains(&(value as i32)),
+                |value| no_such_layer(name, value as i32),
             ),
             Element::Integer(u32::MAX) | Element::Tick => Ok(()),
             Element::Integer(most) => packed.check(

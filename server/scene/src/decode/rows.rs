@@ -1,11 +1,11 @@
 //! Columns and selections.
 
 use multiplane_proto::column::Values;
-use multiplane_proto::columns::Attribute;
+use multiplane_proto::columns::{Attribute, ListAttribute};
 use multiplane_proto::selection::By;
 use multiplane_proto::{self as proto, Columns, Error, ErrorCode, SetRows, limits};
 
-use super::{Change, Packed};
+use super::{Change, Packed, lists};
 use crate::state::{Column, Edit, Rows, Selection};
 
 pub(super) fn set(SetRows { batch, count, mut columns }: SetRows) -> Result<Change, Error> {
@@ -16,6 +16,15 @@ pub(super) fn set(SetRows { batch, count, mut columns }: SetRows) -> Result<Chan
         let (layout, column) = (attribute.layout(), columns.as_mut()?.column_mut(attribute).as_ref()?);
         let Some(Values::Each(bytes)) = &column.values else { return None };
         Some((layout.name, bytes.len() as u32 / layout.width(column)))
+    });
+    let first_length = first_length.or_else(|| {
+        let ends = |attribute: ListAttribute| {
+            Some((
+                attribute.name(),
+                columns.as_mut()?.lists_mut(attribute).as_ref()?.ends.as_ref()?.len() as u32 / 4,
+            ))
+        };
+        ListAttribute::ALL.into_iter().find_map(ends)
     });
     counted(
         batch,
@@ -58,13 +67,21 @@ pub(super) fn selected(
 }
 
 fn decode_rows(count: usize, columns: Option<Box<Columns>>) -> Result<Rows, Error> {
-    let mut rows = Rows { count, columns: Vec::new() };
+    let mut rows = Rows { count, columns: Vec::new(), lists: Vec::new() };
     let Some(mut columns) = columns else { return Ok(rows) };
     for attribute in Attribute::ALL {
         if let Some(column) = columns.column_mut(attribute).take() {
             let packed =
                 Packed::new(attribute.layout(), column, count).map_err(|error| error.within("columns"))?;
             rows.columns.push((attribute, Column::unpack(&packed)));
+        }
+    }
+    for attribute in ListAttribute::ALL {
+        if let Some(given) = columns.lists_mut(attribute) {
+            rows.lists.push((
+                attribute,
+                lists::decode(attribute, given, count).map_err(|error| error.within("columns"))?,
+            ));
         }
     }
     Ok(rows)

@@ -77,8 +77,11 @@ impl Area {
     /// Its parts of at most a bin's size, each with its corner.
     pub fn tiles(self) -> impl Iterator<Item = ([u32; 2], Area)> {
         let [width, height] = self.size;
-        let corners = (0..height).step_by(BIN).flat_map(move |y| (0..width).step_by(BIN).map(move |x| [x, y]));
-        corners.map(move |[x, y]| ([x, y], self.part([x, y], [width - x, height - y].map(|left| left.min(BIN as u32)))))
+        let corners =
+            (0..height).step_by(BIN).flat_map(move |y| (0..width).step_by(BIN).map(move |x| [x, y]));
+        corners.map(move |[x, y]| {
+            ([x, y], self.part([x, y], [width - x, height - y].map(|left| left.min(BIN as u32))))
+        })
     }
 }
 

@@ -7,6 +7,7 @@ mod job;
 mod mips;
 mod output;
 mod prefetch;
+mod probe;
 mod quad;
 mod run;
 mod supersample;
@@ -19,8 +20,10 @@ pub use job::{Area, Job, Jobs, Role, SCRATCH, Work};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use prefetch::prefetch;
+pub(crate) use probe::Probe;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
 pub use run::Run;
+pub(crate) use supersample::middle;
 pub(crate) use texture::premultiply;
 pub use texture::{Outline, PADDING, Region, Texture};
 
@@ -42,6 +45,9 @@ pub struct DrawList {
     pub(crate) passes: Vec<Pass>,
     /// For each pass, what the client gets of it: the same, unless its view is supersampled.
     pub(crate) pictures: Vec<Pass>,
+    /// For each pick, unless it is outside of its view, and the ids that the quads of their passes stand for.
+    pub(crate) probes: Vec<Option<Probe>>,
+    pub(crate) ids_by_place: Vec<u32>,
     pub(crate) bytes: usize,
     pub(crate) runs: Vec<Run>,
     pub(crate) run_count: usize,
@@ -173,12 +179,10 @@ impl DrawList {
     /// Lets go of the textures, so that a list that waits to be used again keeps no sheet alive.
     pub fn release(&mut self) {
         self.textures.clear();
-        self.passes.clear();
-        self.pictures.clear();
     }
 
     /// The length of the output, which holds the id images, the pictures, and then the passes of
-    /// supersampled views.
+    /// supersampled views and of picks.
     pub fn bytes(&self) -> usize {
         self.bytes
     }

@@ -19,7 +19,7 @@ impl Run {
         let at = self.shapes.len();
         if at + N > self.shapes.capacity() {
             // Room for every quad to have edges, so that this happens once. What is not used is not touched.
-            self.shapes.reserve_exact(3 * self.quads.capacity() - at);
+            self.shapes.reserve_exact((3 * self.quads.capacity()).saturating_sub(at).max(at + N));
         }
         (0..N).step_by(2).for_each(|line| prefetch(self.shapes.as_ptr().wrapping_add(at + AHEAD * N + line)));
         self.shapes.extend_from_slice(&shape);

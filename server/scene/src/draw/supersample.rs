@@ -21,7 +21,9 @@ impl DrawList {
     pub fn finish(&self, output: &mut [u8]) {
         let (mut payload, large) = output.split_at_mut(self.payload_bytes());
         let first_large = payload.len();
-        let mut ids = payload.split_off_mut(..self.pictures[0].offset).unwrap_or_default();
+        let mut ids = payload
+            .split_off_mut(..self.pictures.first().map_or(0, |first| first.offset))
+            .unwrap_or_default();
         let mut bands = Vec::new();
         for (pass, picture) in self.passes.iter().zip(&self.pictures) {
             let out = payload.split_off_mut(..picture.bytes()).unwrap_or_default();
@@ -64,11 +66,15 @@ fn average_band(source: Source, picture: &Pass, top: usize, mut planes: Vec<&mut
     }
 }
 
+/// The drawn pixel that is in the middle of one of a view's, given the two sizes along that axis.
+pub(crate) fn middle(at: usize, [short, long]: [usize; 2]) -> usize {
+    (2 * at + 1) * long / (2 * short)
+}
+
 fn pick_ids(source: Source, picture: &Pass, out: &mut [[u8; 4]]) {
-    let middle = |at: usize, short: usize, long: usize| (2 * at + 1) * long / (2 * short);
-    let columns: Vec<_> = (0..picture.width).map(|x| middle(x, picture.width, source.size[0])).collect();
+    let columns: Vec<_> = (0..picture.width).map(|x| middle(x, [picture.width, source.size[0]])).collect();
     for (y, out) in out.chunks_mut(picture.width).enumerate() {
-        let row = &source.pixels[middle(y, picture.height, source.size[1]) * source.stride..];
+        let row = &source.pixels[middle(y, [picture.height, source.size[1]]) * source.stride..];
         out.iter_mut().zip(&columns).for_each(|(out, &x)| *out = row[x]);
     }
 }

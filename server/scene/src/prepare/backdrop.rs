@@ -17,7 +17,7 @@ pub(super) fn add(placer: &Placer, parallax: &Parallax, uv: DVec2, y_up: bool, r
     let (frame, [from, to]) = (image.frame as usize, image_texels(image, sheet).ok()?);
     let own_size = (to - from) * sheet.details[frame].texel;
     let size = parallax.set.size.map_or(own_size, |size| DVec2::new(size.x, size.y));
-    let tint = Some(placer.style.tinted([u16::MAX; 4])).filter(|tint| tint[3] != 0)?;
+    let tint = Some(placer.look.tinted([u16::MAX; 4])).filter(|tint| tint[3] != 0)?;
 
     // All is measured from the middle of the view, so that nothing far away is ever rounded.
     let middle = projection.size / 2.0;
@@ -33,6 +33,8 @@ pub(super) fn add(placer: &Placer, parallax: &Parallax, uv: DVec2, y_up: bool, r
     }
     let corners =
         [low, low.with_x(high.x), high, low.with_y(high.y)].map(|corner| middle + projection.pixels(corner));
+    // A node can squash it so that the part in view is too long for fixed point.
+    corners.iter().all(|corner| corner.abs().max_element() < 2e6).then_some(())?;
     let corners = corners.map(|corner| IVec2::new(snap(corner.x), snap(corner.y)));
     let cover = Cover::new(corners, area(corners), projection.size.as_ivec2())?;
 

@@ -6,31 +6,42 @@ use glam::DVec2;
 
 use super::camera::Projection;
 use super::shape::Window;
-use crate::state::SheetFrame;
+use crate::state::{SheetFrame, Turn};
 
 /// The longest side, in pixels, of a sprite that is drawn whole.
 pub(super) const LONGEST_SIDE: f64 = 16_384.0;
 
-/// `across` is the direction of the frame's x axis in the view, before the zoom.
+/// How far from the middle of the view a corner may be, for it to fit fixed point. Only a sprite that is sheared
+/// or squashed to a sliver needs more.
+const FURTHEST: f64 = (1 << 20) as f64;
+
+/// `turn` has the frame's axes in the view, before the zoom.
 pub(super) fn clip(
     frame: &SheetFrame,
     pivot: DVec2,
-    across: DVec2,
+    turn: Turn,
     scale: DVec2,
     projection: &Projection,
     linear: bool,
 ) -> Option<([DVec2; 4], Window)> {
-    // The sprite's axes are at right angles only where both have the larger zoom, so it is cut there.
+    // A sprite's axes are usually at right angles where both have the larger zoom, so it is cut there.
     let zoom = projection.zoom.max_element();
-    let (middle, squash, down) = (projection.size / 2.0, projection.zoom / zoom, across.perp());
+    let (middle, squash) = (projection.size / 2.0, projection.zoom / zoom);
+    let (Turn { x: across, y: down }, scale, area) = if turn.y == turn.x.perp() {
+        (turn, scale, 1.0)
+    } else {
+        let unit = turn.scaled(turn.lengths().recip());
+        (unit, scale * turn.lengths(), unit.determinant())
+    };
     let reach = (middle / squash * (middle / squash)).element_sum().sqrt() + 2.0 / squash.min_element();
+    let reach = (reach / area.abs()).min(FURTHEST);
     let axis = |at: usize, direction: DVec2| {
         let middle = (direction * (middle - pivot) / squash).element_sum();
         let ([from, to], side) = (frame.corners.map(|corner| corner[at]), f64::from(frame.region.size[at]));
         let texel = (to - from) / side;
         Axis::clip(from / texel, side, scale[at] * zoom * texel, middle, reach, linear)
     };
-    let (u, v) = (axis(0, across)?, axis(1, down)?);
+    let (u, v) = (axis(0, -down.perp() / area)?, axis(1, across.perp() / area)?);
     let corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
         .map(|(x, y)| middle + (across * u.pixels[x] + down * v.pixels[y]) * squash);
     let window = Window {

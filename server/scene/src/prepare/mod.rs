@@ -4,41 +4,62 @@
 //! binned by itself, and then each bin gathers its quads from the runs and sorts them, a layer at a
 //! time. Sorting bin by bin keeps the sort in the first-level cache and lets every step use all
 //! threads. The result does not depend on how many there are.
+//!
+//! What is drawn as one image is a *surface*. The innermost are placed first, since each becomes quads of the next.
 
 mod backdrop;
 mod bins;
 mod camera;
+mod cutter;
 mod depth;
+mod figures;
 mod huge;
+mod hung;
 mod keys;
+mod layers;
 mod members;
+mod nest;
 mod order;
+mod pane;
 mod passes;
+mod picks;
+mod pieces;
 mod place;
 mod plan;
-mod rows;
 mod run;
 mod shape;
+mod sink;
+mod sort;
 mod spans;
 mod sprites;
+mod stance;
+mod stencil;
+mod surfaces;
+mod textures;
 mod tiles;
 mod turned;
 mod upright;
 mod walls;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use multiplane_proto::columns::DrawnCamera;
-use multiplane_proto::{Error, ErrorCode, Image, Stats, limits};
+use multiplane_proto::{Error, Image, Pick, Stats, limits};
 use rayon::prelude::*;
 
 use self::bins::Bins;
-use self::camera::Projection;
+use self::keys::Order;
 use self::order::Sorter;
+use self::pane::Pane;
 use self::plan::{Context, Plan};
+use self::run::{Buffers, Filler};
+use self::sink::{Budget, Filled, Keyed};
+use self::surfaces::Surfaces;
+use self::textures::Textures;
 use self::upright::Axis;
-use crate::draw::{BIN, DrawList, RUN};
+use crate::draw::{DrawList, RUN};
 use crate::state::{Pose, Scene, Stage, View};
 
 /// What a run costs before its first row, in rows.
@@ -50,18 +71,36 @@ pub struct Preparer {
     /// Turning these off changes no pixel. Tests check that.
     pub shortcuts: bool,
     plan: Plan,
-    bins: Vec<Bins>,
+    /// For each planned run.
+    filled: Vec<Filled>,
+    buffers: Vec<Buffers>,
+    surfaces: Surfaces,
     sorter: Sorter,
+    textures: Textures,
+    /// What the last list was made from, if it can be drawn again, its views, and what it holds.
+    last: (Option<Sources>, Vec<u32>, Stats),
+}
+
+/// All that a list depends on, but for its views and their cameras.
+#[derive(Clone, Copy, PartialEq)]
+struct Sources {
+    list: u64,
+    versions: [u64; 2],
+    shortcuts: bool,
+    /// The tick's span and the fraction, unless nothing changes with them.
+    time: Option<(Option<u64>, f64)>,
 }
 
 impl Default for Preparer {
     fn default() -> Preparer {
-        Preparer { shortcuts: true, plan: Plan::default(), bins: Vec::new(), sorter: Sorter::default() }
+        let (plan, filled, buffers, surfaces, sorter, textures, last) = Default::default();
+        Preparer { shortcuts: true, plan, filled, buffers, surfaces, sorter, textures, last }
     }
 }
 
 impl Preparer {
-    /// Fills `list` with one pass for each of `views`.
+    /// Fills `list` with one pass for each camera of `views`. If it is the last list that this filled, and nothing
+    /// has changed, it is left as it is.
     pub fn prepare(
         &mut self,
         stage: &Stage,
@@ -69,52 +108,168 @@ impl Preparer {
         views: &[u32],
         list: &mut DrawList,
     ) -> Result<Stats, Error> {
-        let started = Instant::now();
-        let context = Context { stage, scene: stage.scene(scene)?, shortcuts: self.shortcuts };
-        self.plan.make(context, views, list)?;
-        let plan = &self.plan;
+        self.prepare_with(stage, scene, views, &[], list)
+    }
 
+    /// As `prepare`, with passes for some picks too.
+    pub fn prepare_with(
+        &mut self,
+        stage: &Stage,
+        scene: u32,
+        views: &[u32],
+        picks: &[Pick],
+        list: &mut DrawList,
+    ) -> Result<Stats, Error> {
         static LISTS: AtomicU64 = AtomicU64::new(1);
-        (list.serial, list.run_count) = (LISTS.fetch_add(1, Relaxed), plan.runs.len());
-        list.runs.resize_with(list.runs.len().max(list.run_count), Default::default);
-        self.bins.resize_with(self.bins.len().max(list.run_count), Default::default);
-        // A task for another thread should be worth waking it for.
-        let work = plan.rows + RUN_COST * plan.runs.len();
-        let runs_to_a_task = (RUN * plan.runs.len()).div_ceil(work.max(1)).max(1);
-        let overlaps = AtomicU64::new(0);
-        let work = list.runs.par_iter_mut().zip(&mut self.bins).zip(&plan.runs).enumerate();
-        work.with_min_len(runs_to_a_task).for_each_init(
-            || [Axis::ZERO; 2],
-            |axes, (at, ((run, bins), planned))| {
-                if overlaps.load(Relaxed) <= limits::FRAME_OVERLAPS {
-                    run::fill(context, plan, planned, axes, run, bins);
-                    let pass = &list.passes[planned.pass];
-                    let count = Bins::count(&run.quads, pass) as u64;
-                    if overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS {
-                        bins.fill(at, &run.quads, pass, count as usize);
-                    }
-                }
-            },
-        );
-        if overlaps.into_inner() > limits::FRAME_OVERLAPS {
-            let rule = format!(
-                "the sprites touch more than {} squares of {BIN}x{BIN} pixels in all",
-                limits::FRAME_OVERLAPS
+        let (started, scene) = (Instant::now(), stage.scene(scene)?);
+        list.release();
+        let stats = if picks.is_empty() && self.is_current(stage, scene, views, list) {
+            Stats { cull_ns: 0, transformed: 0, sorted: 0, ..self.last.2 }
+        } else {
+            list.release();
+            let textures = std::mem::take(&mut self.textures);
+            let (transforms, shortcuts) = (&*scene.transforms(), self.shortcuts);
+            let stats = self.fill(
+                Context { stage, scene, transforms, textures: &textures, shortcuts },
+                views,
+                picks,
+                list,
             );
-            return Err(Error::new(ErrorCode::Limit, "render", rule));
+            self.textures = textures;
+            self.plan.spans.clear();
+            self.last.0 = None;
+            self.textures.finish(list).and(stats)?
+        };
+        list.serial = LISTS.fetch_add(1, Relaxed);
+        (self.last.0, self.last.2) = (picks.is_empty().then(|| self.sources(stage, scene, list)), stats);
+        views.clone_into(&mut self.last.1);
+        Ok(Stats { prepare_ns: started.elapsed().as_nanos() as u64, ..stats })
+    }
+
+    fn sources(&self, stage: &Stage, scene: &Scene, list: &DrawList) -> Sources {
+        let clock = &scene.settings.clock;
+        let time =
+            (self.plan.members.timed || clock.fraction < 1.0).then(|| (clock.present_span(), clock.fraction));
+        Sources {
+            list: list.serial,
+            versions: [stage.version, scene.settings.version],
+            shortcuts: self.shortcuts,
+            time,
+        }
+    }
+
+    fn is_current(&self, stage: &Stage, scene: &Scene, views: &[u32], list: &mut DrawList) -> bool {
+        let shown = views.iter().filter_map(|&id| scene.views.get(id));
+        let poses = shown.flat_map(|view| (0..view.cameras.len()).map(move |at| scene.lens(view, at).0));
+        self.last.0 == Some(self.sources(stage, scene, list))
+            && self.last.1 == views
+            && poses.eq(self.plan.poses.iter().copied())
+            && self.textures.restore(list)
+    }
+
+    fn fill(
+        &mut self,
+        context: Context,
+        views: &[u32],
+        picks: &[Pick],
+        list: &mut DrawList,
+    ) -> Result<Stats, Error> {
+        let started = Instant::now();
+        self.sorter.trade(&mut self.filled, list);
+        self.sorter.forget();
+        list.jobs.clear();
+        self.plan.make(context, views, picks, list)?;
+        self.filled.resize_with(self.filled.len().max(self.plan.runs.len()), Default::default);
+        self.buffers.resize_with(self.filled.len(), Default::default);
+        self.surfaces.reset(&self.plan);
+        let budget = Budget::default();
+        budget.rows.store(self.plan.charged as u64, Relaxed);
+        let check_scratch = |list: &DrawList| {
+            Error::check_limit(
+                "render",
+                "pixels in a frame's surfaces",
+                list.jobs.used,
+                limits::FRAME_SURFACE_PIXELS,
+            )
+        };
+        let mut end = self.plan.targets.len();
+        while let Some(last) = self.plan.targets[..end].last() {
+            let start = self.plan.targets.partition_point(|target| target.level < last.level);
+            self.fill_level(context, start..end, &budget, list)?;
+            check_scratch(list)?;
+            end = start;
         }
         let cull_ns = started.elapsed().as_nanos() as u64;
 
-        self.sorter.gather(plan, &self.bins, list);
-        let tested = plan.rows as u64;
-        self.plan.spans.clear();
+        let (plan, filled) = (&self.plan, &mut self.filled[..]);
+        let is_sorted = |planned: &plan::PlannedRun| {
+            planned.sorting.order != Order::Declared && !planned.sorting.merged && !planned.lone
+        };
+        let sorted = plan.runs.iter().zip(&*filled).filter(|(planned, _)| is_sorted(planned));
+        let sorted =
+            sorted.flat_map(|(_, filled)| filled.runs()).map(|keyed| keyed.run.quads.len() as u64).sum();
+        self.sorter.gather(plan, &self.surfaces.grids, filled, list);
+        picks::number(plan, &self.sorter, filled, list);
+        let surface_pixels = self.surfaces.schedule(plan, &self.sorter, list);
+        check_scratch(list)?;
+        if list.jobs.all.iter().any(|job| job.ids) {
+            list.jobs.no_id = surfaces::unused_id(list);
+        }
         Ok(Stats {
-            prepare_ns: started.elapsed().as_nanos() as u64,
             cull_ns,
-            tested,
+            tested: plan.rows as u64,
             visible: list.runs().iter().map(|run| run.quads.len() as u64).sum(),
+            transformed: context.transforms.worked_out as u64,
+            sorted,
+            surfaces: (plan.targets.len() - list.passes.len()) as u64,
+            surface_pixels,
             ..Stats::default()
         })
+    }
+
+    /// Fills and bins the runs of some targets.
+    fn fill_level(
+        &mut self,
+        context: Context,
+        targets: Range<usize>,
+        budget: &Budget,
+        list: &mut DrawList,
+    ) -> Result<(), Error> {
+        let Preparer { plan, filled, buffers, surfaces, .. } = self;
+        let (runs, are_passes) = (
+            plan.targets[targets.start].runs.start..plan.targets[targets.end - 1].runs.end,
+            targets.start == 0,
+        );
+        let planned = &plan.runs[runs.clone()];
+        // A task for another thread should be worth waking it for.
+        let work: usize = planned.iter().map(|run| run.work + RUN_COST).sum();
+        let runs_to_a_task = (RUN * runs.len()).div_ceil(work.max(1)).max(1);
+        let bin = |filled: &mut Filled, grid: Pane| {
+            for Keyed { run, keys, bins } in filled.runs_mut() {
+                let count = Bins::count(&run.quads, grid);
+                if budget.take_overlaps(count as u64) {
+                    bins.fill(&run.quads, keys, grid, count);
+                }
+            }
+        };
+        let filler = Filler { context, plan, surfaces, budget };
+        let each = filled[runs.clone()].par_iter_mut().zip(&mut buffers[runs.clone()]).zip(planned);
+        each.with_min_len(runs_to_a_task).for_each_init(
+            || [Axis::ZERO; 2],
+            |axes, ((filled, buffers), planned)| {
+                filler.fill(planned, axes, filled, buffers);
+                if are_passes {
+                    bin(filled, filler.surfaces.grids[planned.target]);
+                }
+            },
+        );
+        budget.check()?;
+        if !are_passes {
+            surfaces.survey(plan, targets, filled, &mut list.jobs);
+            let each = filled[runs].par_iter_mut().zip(planned).with_min_len(runs_to_a_task);
+            each.for_each(|(filled, planned)| bin(filled, surfaces.grids[planned.target]));
+        }
+        budget.check()
     }
 
     /// Describes the output of the list that was last prepared, for the same scene and views.
@@ -128,13 +283,13 @@ impl Preparer {
         let scene = stage.scene(scene)?;
         let mut first = 0;
         let images = views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))).map(|(id, view)| {
-            let (picture, planned) = (&list.pictures[first], &self.plan.passes[first..]);
+            let (picture, planned) = (&list.pictures[first], &self.plan.poses[first..]);
             first += view.cameras.len();
             Image {
                 offset: picture.offset as u64,
                 length: (picture.bytes() * view.cameras.len()) as u64,
                 ids_offset: picture.ids.map(|offset| offset as u64),
-                ..describe(scene, id, view, |at| planned[at].pose)
+                ..describe(scene, id, view, |at| planned[at])
             }
         });
         Ok(images.collect())
@@ -149,11 +304,7 @@ impl Stage {
             let view = scene.views.get(id).ok_or_else(|| Error::unknown("locate", "view", id).at_row(at))?;
             cameras += view.cameras.len() as u64;
             Error::check_limit("locate", "cameras in a frame", cameras, limits::OBJECTS)?;
-            Ok(describe(scene, id, view, |at| {
-                let mut pose = scene.pose(view, at);
-                Projection::new(view, &mut pose, &scene.settings.ground);
-                pose
-            }))
+            Ok(describe(scene, id, view, |at| scene.lens(view, at).0))
         };
         views.iter().enumerate().map(locate).collect()
     }

@@ -7,6 +7,9 @@ use crate::state::{Scene, View};
 
 /// Fills the list's passes: one for each camera of each view.
 pub(super) fn lay_out(scene: &Scene, views: &[u32], list: &mut DrawList) -> Result<(), Error> {
+    list.passes.clear();
+    list.pictures.clear();
+    list.probes.clear();
     let (mut pixels, mut cameras, mut id_bytes, mut picture_bytes) = (0, 0, 0, 0);
     for (at, &id) in views.iter().enumerate() {
         let view = scene.views.get(id).ok_or_else(|| Error::unknown("render", "view", id).at_row(at))?;
@@ -55,7 +58,11 @@ pub(super) fn lay_out(scene: &Scene, views: &[u32], list: &mut DrawList) -> Resu
 }
 
 fn background(view: &View) -> [u16; 4] {
-    let [r, g, b, a] = view.background.to_be_bytes().map(u32::from);
-    let alpha = if view.format == Format::Rgba { a } else { 255 };
-    [r, g, b, 255].map(|channel| ((channel * alpha * 256 + 127) / 255) as u16)
+    premultiplied_background(view.background | if view.format == Format::Rgba { 0 } else { 255 })
+}
+
+/// From 0xRRGGBBAA.
+pub(super) fn premultiplied_background(color: u32) -> [u16; 4] {
+    let [r, g, b, a] = color.to_be_bytes().map(u32::from);
+    [r, g, b, 255].map(|channel| ((channel * a * 256 + 127) / 255) as u16)
 }

@@ -7,14 +7,13 @@ use std::num::NonZero;
 
 use glam::DVec2;
 
-use super::camera::{Projection, Turn};
+use super::camera::Projection;
 use super::keys::Keys;
-use super::members::{Style, premultiplied};
-use super::shape;
+use super::members::{Look, premultiplied};
 use super::turned::Sprite;
 use super::upright::{Axis, BLOCK, HUGE, Mapping, STRETCHED, UNSEEN, copy, map, stretched};
 use crate::draw::{Paint, Quad, Region, Run, Shape};
-use crate::state::{Sheet, SheetFrame};
+use crate::state::{Sheet, SheetFrame, Turn};
 
 /// Sprites or tiles, a block at a time. `at` is a place in the present block.
 pub(super) trait Source {
@@ -38,6 +37,14 @@ pub(super) trait Source {
 #[derive(Clone, Copy)]
 pub(super) struct Places(pub u64);
 
+impl Places {
+    /// As many as `count`, or as a block has.
+    #[inline(always)]
+    pub fn first(count: usize) -> Places {
+        Places(u64::MAX >> (BLOCK - count.min(BLOCK)))
+    }
+}
+
 impl Iterator for Places {
     type Item = usize;
 
@@ -52,7 +59,7 @@ impl Iterator for Places {
 /// How one camera draws a piece.
 pub(super) struct Placer<'a> {
     pub sheet: &'a Sheet,
-    pub style: Style,
+    pub look: Look,
     pub projection: &'a Projection,
     /// On screen.
     pub origin: DVec2,
@@ -80,24 +87,13 @@ impl Placer<'_> {
     /// A quad with no bounds, texels or id yet.
     #[inline(always)]
     pub fn blank(&self, tint: [u16; 4]) -> Quad {
-        let Style { texture, blend, .. } = self.style;
         let paint = if self.sheet.linear { Paint::Linear } else { Paint::Nearest } as u8;
-        Quad {
-            bounds: [0; 4],
-            tint,
-            texel: 0,
-            id: 0,
-            stride: 0,
-            texture,
-            shape: 0,
-            blend: blend as u8,
-            paint,
-        }
+        Quad { paint, ..self.look.blank(tint) }
     }
 
     #[inline(always)]
     fn tint(&self, source: &impl Source, at: usize) -> [u16; 4] {
-        self.style.tinted(premultiplied(source.tint(at).to_le_bytes()))
+        self.look.tinted(premultiplied(source.tint(at).to_le_bytes()))
     }
 
     /// The pixels to a unit of a frame, if that is so few that a smaller copy may be needed.
@@ -147,7 +143,7 @@ impl Placer<'_> {
             axes.iter_mut().for_each(Axis::size_all_as_first);
         }
         while count > 0 && !(ALIKE && first_tint[3] == 0) {
-            let all = Places(u64::MAX >> (BLOCK - count));
+            let all = Places::first(count);
             let mut turned = if !self.projection.upright || ALIKE && first_turned { all.0 } else { 0 };
             for at in 0..if ALIKE { 0 } else { count } {
                 turned |= u64::from(source.is_turned(at)) << at;
@@ -276,17 +272,7 @@ impl Placer<'_> {
             scale: source.scale(at),
             linear: self.sheet.linear,
         };
-        let Some((corners, window)) =
-            sprite.project(self.projection, self.origin, || source.turn(at), self.shortcuts)
-        else {
-            return false;
-        };
-        shape::add(
-            Quad { id: source.id(at), ..self.blank(tint) }.of(&frame.region),
-            corners,
-            &window,
-            self.projection.size.as_ivec2(),
-            run,
-        )
+        let quad = Quad { id: source.id(at), ..self.blank(tint) };
+        sprite.add(quad, self.projection, self.origin, || source.turn(at), self.shortcuts, run)
     }
 }

@@ -1,50 +1,116 @@
-//! Cutting what each camera sees into runs.
+//! The plan of a frame: its pictures and surfaces, and what each shows, cut into runs.
 
 use std::ops::Range;
 
-use glam::DVec2;
-use multiplane_proto::{Error, SetParallax, limits};
+use glam::{BVec2, DVec2, IVec2};
+use multiplane_proto::{Error, Pick, limits};
 
-use super::camera::Projection;
-use super::keys::Order;
-use super::members::{Member, Members, Style, What};
-use super::shape::PIXEL;
-use super::spans::{Sight, Spans};
+use super::camera::{Lens, Projection};
+use super::keys::{Sorting, Standing};
+use super::layers::Layers;
+use super::members::{Look, Member, Members};
+use super::pane::{Outline, Pane};
+use super::spans::Spans;
+use super::textures::Textures;
 use super::walls::Wall;
-use super::{depth, passes};
+use super::{passes, picks};
 use crate::draw::{DrawList, RUN};
-use crate::state::{Ground, Parallax, Pose, Scene, Stage, View};
-
-/// What a piece counts for against the limit on rows, at the least. It bounds the number of runs.
-const LEAST_ROWS: usize = 64;
+use crate::state::{Ground, NONE, Pose, Scene, Stage, Transforms};
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub passes: Vec<PlannedPass>,
+    /// One for each of the list's passes, and then the surfaces, level by level.
+    pub targets: Vec<Target>,
+    /// For each camera that is drawn.
+    pub poses: Vec<Pose>,
     pub runs: Vec<PlannedRun>,
     pub pieces: Vec<Piece>,
     pub spans: Spans,
     pub walls: Vec<Wall>,
+    pub matrices: Vec<[f32; 20]>,
     pub rows: usize,
     /// What counts against the limit on rows so far.
-    charged: usize,
-    members: Members,
-    /// Those of one camera's world.
-    seen: Vec<Member>,
+    pub charged: usize,
+    pub members: Members,
+    pub(super) layers: Layers,
+    /// Those of one layer of one target.
+    pub(super) seen: Vec<Member>,
+    /// How many times anything has been begun that is ordered by itself.
+    pub(super) stacks: u32,
 }
 
-pub(super) struct PlannedPass {
-    pub pose: Pose,
+/// An image that quads are drawn in.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub world: u32,
+    pub lens: Lens,
+    /// The part of it that is wanted.
+    pub window: Pane,
+    /// Where it is in its view.
+    pub corner: IVec2,
+    /// How many others it is within.
+    pub level: u32,
+    pub ids: bool,
+    pub normals: bool,
+    pub content: Content,
     pub runs: Range<usize>,
+    pub surface: Surface,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    /// Some layers, or those of them that are under one.
+    Layers { roots: Roots, choice: Choice, under: Option<i32> },
+    /// What a node's subtree has on a layer.
+    Scope { layer: i32, node: u32 },
+    /// For a mask: a frame of a sheet stretched over an outline, or with no frame all of that.
+    Stencil(Option<(u32, u32)>, Outline),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Roots {
+    Outermost,
+    /// A layer's own content and the layers inside it.
+    Inside(i32),
+    One(i32),
+    ShownBy(i32),
+}
+
+/// Which layers are shown: those that a view chooses, or all.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Choice {
+    pub view: Option<u32>,
+    /// The view lists a layer that these are inside.
+    pub listed: bool,
+}
+
+/// What is done with a target that is not a pass.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Surface {
+    /// It only serves the last one that does not, as its mask or its normals.
+    pub serves: bool,
+    /// Premultiplied.
+    pub background: [u16; 4],
+    pub blur: DVec2,
+    pub matrix: Option<u32>,
+    /// A target, and whether it is inverted.
+    pub mask: Option<(usize, bool)>,
+    pub normals: Option<usize>,
+    /// Where it is in the target that it is drawn in, once it has been mirrored.
+    pub offset: IVec2,
+    pub flip: BVec2,
+    pub outline: Option<Outline>,
 }
 
 /// Up to [`RUN`] rows or cells of one layer, as one camera sees them.
 #[derive(Clone)]
 pub(super) struct PlannedRun {
-    pub pass: usize,
+    pub target: usize,
     pub world: u32,
-    pub layer: i32,
-    pub order: Order,
+    /// Runs that share this are ordered together.
+    pub stack: u32,
+    pub sorting: Sorting,
+    /// Of its layer.
     pub projection: Projection,
     pub ground: Ground,
     pub walls: Range<usize>,
@@ -55,25 +121,42 @@ pub(super) struct PlannedRun {
     pub lone: bool,
     pub pieces: Range<usize>,
     pub rows: usize,
+    /// Roughly how many sprites would take as long to place.
+    pub work: usize,
 }
 
 /// A part of a member.
 pub(super) struct Piece {
     pub part: Part,
-    pub style: Style,
+    pub look: Look,
     /// The member's origin on screen.
     pub origin: DVec2,
     /// The same on the plane, from the point that its layer's depths count from.
     pub anchor: DVec2,
+    /// What it hangs from, and where it comes in the tree's order, unless it is rows that may have parents.
+    pub node: u32,
+    pub rank: u32,
+    /// If it is sorted as one.
+    pub standing: Option<Standing>,
 }
 
+#[derive(Clone)]
 pub(super) enum Part {
-    /// Places in a batch's order by world. They never cross from one page to the next.
-    Rows(u32, Range<usize>),
+    /// Places of a batch, which never cross from one page to the next, and the first of their member's.
+    Rows {
+        batch: u32,
+        places: Range<usize>,
+        first: usize,
+        hung: bool,
+        led: bool,
+    },
     /// A tilemap, and some spans.
     Tiles(u32, Range<usize>),
     /// The image of a parallax layer.
     Image(u32),
+    /// A target.
+    Surface(usize),
+    Stencil(Option<u32>, Outline),
 }
 
 /// What all of a plan's steps look at.
@@ -81,165 +164,131 @@ pub(super) enum Part {
 pub(super) struct Context<'a> {
     pub stage: &'a Stage,
     pub scene: &'a Scene,
+    pub transforms: &'a Transforms,
+    pub textures: &'a Textures,
     pub shortcuts: bool,
 }
 
+impl Target {
+    /// For a pass.
+    pub fn of_view(view: u32, world: u32, lens: Lens, ids: bool) -> Target {
+        let choice = Choice { view: Some(view), listed: false };
+        Target {
+            world,
+            lens,
+            window: Pane::of_size(lens.size()),
+            corner: IVec2::ZERO,
+            level: 0,
+            ids,
+            normals: false,
+            content: Content::Layers { roots: Roots::Outermost, choice, under: None },
+            runs: 0..0,
+            surface: Surface::default(),
+        }
+    }
+}
+
+impl Piece {
+    pub fn loose(part: Part, look: Look) -> Piece {
+        Piece { part, look, origin: DVec2::ZERO, anchor: DVec2::ZERO, node: NONE, rank: 0, standing: None }
+    }
+}
+
 impl Plan {
-    /// Also fills the list's passes and textures.
-    pub fn make(&mut self, context: Context, views: &[u32], list: &mut DrawList) -> Result<(), Error> {
+    /// Also fills the list's passes.
+    pub fn make(
+        &mut self,
+        context: Context,
+        views: &[u32],
+        picks: &[Pick],
+        list: &mut DrawList,
+    ) -> Result<(), Error> {
         let scene = context.scene;
-        list.release();
         passes::lay_out(scene, views, list)?;
-        self.members.find(context.stage, scene, list)?;
-        self.passes.clear();
+        self.members.find(context)?;
+        self.layers.find(scene, self.members.layers());
+        self.targets.clear();
+        self.poses.clear();
         self.runs.clear();
         self.pieces.clear();
         self.spans.clear();
         self.walls.clear();
-        (self.rows, self.charged) = (0, 0);
-        let mut seen = std::mem::take(&mut self.seen);
-        for view in views.iter().filter_map(|&id| scene.views.get(id)) {
+        self.matrices.clear();
+        (self.rows, self.charged, self.stacks) = (0, 0, 0);
+        for (id, view) in views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))) {
             for (at, camera) in view.cameras.iter().enumerate() {
-                let (first_run, mut pose) = (self.runs.len(), scene.pose(view, at));
-                let projection = Projection::new(view, &mut pose, &scene.settings.ground);
-                self.members.of_world(camera.world, &mut seen);
-                self.charge(seen.len())?;
-                for members in
-                    seen.chunk_by(|a, b| a.layer == b.layer).filter(|members| view.shows(members[0].layer))
-                {
-                    self.add_layer(context, view, camera.world, projection, members)?;
-                }
-                self.passes.push(PlannedPass { pose, runs: first_run..self.runs.len() });
+                let (pose, lens) = scene.lens(view, at);
+                self.targets.push(Target::of_view(id, camera.world, lens, view.ids));
+                self.poses.push(pose);
             }
         }
-        self.seen = seen;
+        picks::lay_out(scene, picks, &mut self.targets, list)?;
+
+        // Planning a target adds those that are drawn in it.
+        let mut at = 0;
+        while at < self.targets.len() {
+            let first = self.runs.len();
+            self.add_content(context, at)?;
+            self.targets[at].runs = first..self.runs.len();
+            at += 1;
+            Error::check_limit(
+                "render",
+                "surfaces in a frame",
+                (self.targets.len() - list.passes.len()) as u64,
+                limits::FRAME_SURFACES,
+            )?;
+        }
         Ok(())
     }
 
-    fn charge(&mut self, rows: usize) -> Result<(), Error> {
+    pub fn charge(&mut self, rows: usize) -> Result<(), Error> {
         self.charged = self.charged.saturating_add(rows);
         Error::check_limit("render", "rows in a frame", self.charged as u64, limits::FRAME_ROWS)
     }
 
-    fn add_layer(
-        &mut self,
-        context: Context,
-        view: &View,
-        world: u32,
-        camera: Projection,
-        members: &[Member],
-    ) -> Result<(), Error> {
-        let (scene, number) = (context.scene, members[0].layer);
-        let layer = scene.layer(number);
-        let (projection, ground) = match layer.screen {
-            true => (Projection::of_screen(view, layer.anchor, camera.snap), Ground::FLAT),
-            false => (camera, scene.settings.ground),
-        };
-        let order = depth::order(scene, layer, members, world, ground);
-        let base = depth::base(&projection);
-        let first_wall = self.walls.len();
-        if matches!(order, Order::Depth { .. }) {
-            let wall = |member: &Member| {
-                Wall::new(context, member, world, ground, member.origin(scene, world, ground)? - base)
-            };
-            self.walls.extend(members.iter().filter_map(wall));
-        }
-        let mut maps = members.iter().filter(|member| matches!(member.what, What::Tiles(_)));
-        let one_map = maps.next().is_some_and(|member| member.parallax.is_none()) && maps.next().is_none();
-        let run = PlannedRun {
-            pass: self.passes.len(),
-            world,
-            layer: number,
-            order,
+    /// An empty run that is ordered by itself, as declared.
+    pub fn next_stack(&mut self, target: usize, (projection, ground): (Projection, Ground)) -> PlannedRun {
+        self.stacks += 1;
+        PlannedRun {
+            target,
+            world: self.targets[target].world,
+            stack: self.stacks,
+            sorting: Sorting::DECLARED,
             projection,
             ground,
-            walls: first_wall..self.walls.len(),
-            has_floor: depth::has_floor(context, members),
+            walls: 0..0,
+            has_floor: false,
             lone: false,
             pieces: 0..0,
             rows: 0,
-        };
-
-        for member in members {
-            let parallax = member.parallax.and_then(|id| scene.parallaxes.get(id));
-            let (origin, style) = (member.origin(scene, world, ground).unwrap_or_default(), member.style);
-            let drift = parallax.map_or(DVec2::ZERO, |parallax| drift(scene, parallax, &run));
-            let own_shift = member.placement(scene).map_or(DVec2::ZERO, |place| place.shift);
-            let piece = |part, shift: DVec2| {
-                // With snap, a layer's things move together by whole pixels, as the camera does.
-                let pixels = projection.pixels(shift + own_shift);
-                let pixels = if projection.snap {
-                    projection.whole(pixels, 0.5 - 0.5 / f64::from(PIXEL))
-                } else {
-                    pixels
-                };
-                Piece {
-                    part,
-                    style,
-                    origin: projection.point(origin) + pixels,
-                    anchor: origin - base + shift,
-                }
-            };
-            match member.what.clone() {
-                What::Rows(batch, places) => {
-                    self.charge((places.len() * (1 + run.walls.len())).max(LEAST_ROWS) - 1)?;
-                    for page in places.start / RUN..places.end.div_ceil(RUN) {
-                        let places = places.start.max(page * RUN)..places.end.min((page + 1) * RUN);
-                        self.add_piece(&run, places.len(), piece(Part::Rows(batch, places), drift));
-                    }
-                }
-                What::Image => {
-                    self.charge(LEAST_ROWS)?;
-                    self.add_piece(&run, 1, piece(Part::Image(member.parallax.unwrap_or_default()), drift));
-                }
-                What::Tiles(id) => {
-                    let Some(sight) = Sight::new(context, id, &run) else { continue };
-                    let lone = context.shortcuts
-                        && one_map
-                        && matches!(order, Order::Depth { .. })
-                        && sight.tiles_are_apart();
-                    let run = PlannedRun { lone, ..run.clone() };
-                    let (count, shifts) =
-                        sight.repeats(parallax, projection.point(origin + drift + own_shift));
-                    self.charge(count.saturating_mul(LEAST_ROWS))?;
-                    for shift in shifts {
-                        let piece = |spans| piece(Part::Tiles(id, spans), drift + shift);
-                        let (mut start, room) =
-                            (self.spans.all.len(), limits::FRAME_ROWS as usize - self.charged);
-                        let work = self.spans.add(&sight, piece(0..0).origin, room);
-                        self.charge(work)?;
-                        while let Some((spans, cells)) = self.spans.take_run(&mut start) {
-                            self.add_piece(&run, cells, piece(spans));
-                        }
-                    }
-                }
-            }
+            work: 0,
         }
-        Ok(())
     }
 
-    /// `empty` is a run of the piece's layer.
-    fn add_piece(&mut self, empty: &PlannedRun, rows: usize, piece: Piece) {
+    /// `empty` is a run of the piece's stack.
+    pub fn add_piece(&mut self, empty: &PlannedRun, rows: usize, piece: Piece) {
+        self.add_heavy_piece(empty, rows, rows, piece);
+    }
+
+    pub fn add_heavy_piece(&mut self, empty: &PlannedRun, rows: usize, work: usize, piece: Piece) {
         let at = self.pieces.len();
         self.pieces.push(piece);
         self.rows += rows;
         match self.runs.last_mut() {
-            Some(run)
-                if (run.pass, run.layer, run.lone) == (empty.pass, empty.layer, empty.lone)
-                    && run.rows + rows <= RUN =>
-            {
+            Some(run) if (run.stack, run.lone) == (empty.stack, empty.lone) && run.work + work <= RUN => {
                 run.pieces.end += 1;
-                run.rows += rows;
+                (run.rows, run.work) = (run.rows + rows, run.work + work);
             }
-            _ => self.runs.push(PlannedRun { pieces: at..at + 1, rows, ..empty.clone() }),
+            _ => self.runs.push(PlannedRun { pieces: at..at + 1, rows, work, ..empty.clone() }),
         }
     }
 }
 
-/// A parallax layer's world offset, on the plane.
-fn drift(scene: &Scene, parallax: &Parallax, run: &PlannedRun) -> DVec2 {
-    let ground = run.ground.unless(parallax.set.plane || run.ground.isometric);
-    let offset = scene.glided(&parallax.was_offset, parallax.offset(), run.world);
-    let set = SetParallax { offset: Some(offset.to_array().into()), ..parallax.set };
-    ground.plane(set.world_offset(ground.world(run.projection.center).into()).into())
+impl Scene {
+    /// Of one of a view's cameras, with its pose as it draws.
+    pub(super) fn lens(&self, view: &crate::state::View, camera: usize) -> (Pose, Lens) {
+        let mut pose = self.pose(view, camera);
+        let lens = Lens::new(view, &mut pose, &self.settings.ground);
+        (pose, lens)
+    }
 }

@@ -1,87 +1,236 @@
 //! Turning each piece of a run into quads.
 
 use fearless_simd::{Level, dispatch};
+use multiplane_proto::BatchKind;
 
-use super::bins::Bins;
-use super::place::{Placer, Workbench};
-use super::plan::{Context, Part, Plan, PlannedRun};
+use super::figures::Figures;
+use super::hung::Hung;
+use super::keys::Keys;
+use super::place::{Placer, Places, Workbench};
+use super::plan::{Content, Context, Part, Piece, Plan, PlannedRun};
+use super::sink::{Budget, Filled, Keyed, Scope, Sink};
 use super::spans::Sight;
 use super::sprites::Sprites;
+use super::stance::{Hanging, Stance};
+use super::surfaces::Surfaces;
 use super::tiles::Tiles;
-use super::upright::Axis;
+use super::upright::{Axis, BLOCK};
 use super::walls::Lookout;
-use super::{backdrop, rows};
+use super::{backdrop, pieces, stencil};
 use crate::draw::{RUN, Run};
+use crate::state::pages::{self, Order};
+use crate::state::{NONE, Style};
 
-pub(super) fn fill(
-    context: Context,
-    plan: &Plan,
-    planned: &PlannedRun,
-    axes: &mut [Axis; 2],
-    run: &mut Run,
-    Bins { keys, gathered, .. }: &mut Bins,
-) {
-    let Context { stage, scene, shortcuts } = context;
-    run.quads.clear();
-    run.shapes.clear();
-    if run.quads.capacity() < planned.rows {
-        // The cells in view change a little with every move of the camera.
-        run.quads.reserve_exact((planned.rows * 3 / 2).next_power_of_two().min(RUN));
-    }
-    keys.clear(planned.order, run.quads.capacity());
-    let (level, mut bench) = (Level::new(), Workbench { axes, run, keys });
-    let mut lookout = None;
-    if !planned.walls.is_empty() {
-        lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()], planned.has_floor));
-    }
-    for piece in &plan.pieces[planned.pieces.clone()] {
-        let Some(sheet) = stage.sheets.get(piece.style.sheet) else { continue };
-        let placer = Placer {
-            sheet,
-            style: piece.style,
-            projection: &planned.projection,
-            origin: piece.origin,
-            shortcuts,
+/// Scratch for filling a run, kept from frame to frame.
+#[derive(Default)]
+pub(super) struct Buffers {
+    gathered: [Vec<u32>; 2],
+    keys: Keys,
+}
+
+/// What the threads share while they fill runs.
+#[derive(Clone, Copy)]
+pub(super) struct Filler<'a> {
+    pub context: Context<'a>,
+    pub plan: &'a Plan,
+    pub surfaces: &'a Surfaces,
+    pub budget: &'a Budget,
+}
+
+struct Filling<'a, 'b> {
+    context: Context<'a>,
+    planned: &'a PlannedRun,
+    sink: Sink<'a>,
+    axes: &'b mut [Axis; 2],
+    /// For quads that are not yet cut, or for rows that are not yet quads.
+    keys: &'b mut Keys,
+}
+
+impl Filler<'_> {
+    pub fn fill(
+        self,
+        planned: &PlannedRun,
+        axes: &mut [Axis; 2],
+        filled: &mut Filled,
+        buffers: &mut Buffers,
+    ) {
+        let Filler { context: context @ Context { stage, transforms, textures, .. }, plan, .. } = self;
+        let target = &plan.targets[planned.target];
+        let scope = Scope {
+            sorting: planned.sorting,
+            camera: &planned.projection,
+            transforms,
+            node: if let Content::Scope { node, .. } = target.content { node } else { NONE },
+            window: target.window,
+            shift: if target.level == 0 { target.window.low } else { Default::default() },
         };
-        match &piece.part {
-            Part::Rows(id, places) => {
-                let Some(batch) = scene.batches.get(*id) else { continue };
-                let was = scene.gliding_from(&batch.place.was_at, planned.world);
-                let gliding = was.map(|(_, slot)| (slot, scene.settings.clock.fraction));
-                let pages = rows::read(batch, places.clone(), gliding, gathered);
-                let ground = planned.ground.unless(batch.place.plane);
-                let world_start = scene.was_reset(planned.world).then(|| scene.world_start(planned.world));
-                let (clock, order, anchor) = (&scene.settings.clock, planned.order, piece.anchor);
-                let mut sprites = Sprites {
-                    pages: &pages,
-                    rows: 0..places.len(),
-                    first: 0,
-                    sheet,
-                    ground,
-                    clock,
-                    world_start,
-                    order,
-                    anchor,
-                    lookout: lookout.as_mut(),
-                };
-                dispatch!(level, _simd => placer.place(&mut sprites, &mut bench));
+        let sink = Sink::new(filled, planned.rows, scope, self.budget, textures);
+        let mut filling = Filling { context, planned, sink, axes, keys: &mut buffers.keys };
+        let mut lookout = None;
+        if !planned.walls.is_empty() {
+            lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()], planned.has_floor));
+        }
+        for piece in &plan.pieces[planned.pieces.clone()] {
+            if !filling.sink.charge(0) {
+                return;
+            } else if let Some(standing) = piece.standing {
+                filling.keys.clear(planned.sorting, 1);
+                filling.keys.push_each(planned.sorting.order, Places(1), lookout.as_mut(), |_| standing);
+                filling.keys.pad_ranks(planned.sorting, piece.rank, 1);
             }
-            Part::Tiles(id, spans) => {
-                let Some(sight) = Sight::new(context, *id, planned) else { continue };
+            if !matches!(piece.part, Part::Rows { .. }) {
+                filling.sink.begin(filling.keys.get(0), transforms.of(piece.node).crop);
+            }
+            match &piece.part {
+                Part::Rows { .. } => _ = filling.add_rows(piece, lookout.as_mut(), &mut buffers.gathered),
+                Part::Tiles(..) | Part::Image(_) => _ = filling.add_picture(piece, plan),
+                &Part::Surface(at) => {
+                    self.surfaces.place(at, &plan.targets[at], piece.look, &mut filling.sink)
+                }
+                &Part::Stencil(frame, outline) => {
+                    let sheet =
+                        piece.look.sheet.and_then(|sheet| stage.sheets.get(sheet)).map(|sheet| &**sheet);
+                    stencil::add(
+                        sheet.zip(frame),
+                        outline,
+                        piece.look,
+                        &planned.projection,
+                        &mut filling.sink,
+                    );
+                }
+            }
+        }
+    }
+}
+
+impl Filling<'_, '_> {
+    fn add_rows(
+        &mut self,
+        piece: &Piece,
+        mut lookout: Option<&mut Lookout>,
+        gathered: &mut [Vec<u32>; 2],
+    ) -> Option<()> {
+        let &Part::Rows { batch: id, ref places, first, hung, led } = &piece.part else { return None };
+        let (context @ Context { stage, scene, transforms, shortcuts, .. }, planned) =
+            (self.context, self.planned);
+        let (batch, links, world) = (scene.batches.get(id)?, scene.links.get(id), planned.world);
+        let order = links
+            .map(|links| &links.rows)
+            .or(batch.by_world().map(|it| &it.rows).filter(|_| !batch.all_worlds));
+        let gliding = scene
+            .gliding_from(&batch.place.was_at, world)
+            .map(|(_, slot)| (slot, scene.settings.clock.fraction));
+        let pages = pages::read(
+            batch,
+            order.map_or(Order::STORED, |rows| Order(rows)),
+            places.clone(),
+            gliding,
+            gathered,
+        );
+        let hanging = links.filter(|_| hung).map(|links| Hanging {
+            slots: &links.nodes[places.clone()],
+            tree: &scene.tree,
+            transforms,
+            origin: scene.glided(&batch.place.was_at, batch.place.origin, world),
+            serial: batch.place.serial,
+            led,
+        });
+        let (ground, sorting, count) =
+            (planned.ground.unless(batch.place.plane), planned.sorting, places.len());
+        let stance = Stance { pages: &pages, ground, sorting, anchor: piece.anchor, hanging };
+        let (look, projection, origin) = (piece.look, &planned.projection, piece.origin);
+
+        if batch.kind != BatchKind::Sprites {
+            self.keys.clear(sorting, count);
+            for first in (0..count).step_by(BLOCK) {
+                stance.push_keys(first, Places::first(count - first), lookout.as_deref_mut(), self.keys);
+            }
+            self.keys.pad_ranks(sorting, piece.rank, count);
+            let (plain, first, keys) = (Style::default(), places.start - first, &*self.keys);
+            let style = batch.style.as_deref().unwrap_or(&plain);
+            Figures { context, batch, style, look, world, projection, count, first, stance, origin, keys }
+                .draw(&mut self.sink);
+            return Some(());
+        }
+        let sheet = stage.sheets.of(&batch.place)?;
+        let (clock, world_start) =
+            (&scene.settings.clock, scene.was_reset(world).then(|| scene.world_start(world)));
+        let mut sprites = Sprites { stance, rows: 0..count, first: 0, sheet, clock, world_start, lookout };
+        let placer = Placer { sheet, look, projection, origin, shortcuts };
+        self.place(piece, count, hung && !transforms.crops.is_empty(), |bench| match hanging {
+            Some(hanging) => {
+                dispatch!(Level::new(), _simd => placer.place(&mut Hung::new(sprites, hanging), bench))
+            }
+            None => dispatch!(Level::new(), _simd => placer.place(&mut sprites, bench)),
+        });
+        Some(())
+    }
+
+    /// Tiles, or the image of a parallax layer.
+    fn add_picture(&mut self, piece: &Piece, plan: &Plan) -> Option<()> {
+        let (context @ Context { stage, scene, transforms, shortcuts, .. }, planned) =
+            (self.context, self.planned);
+        let (sheet, projection) =
+            (stage.sheets.get(piece.look.sheet?)?, pieces::projection(context, planned, piece.node)?);
+        let placer =
+            Placer { sheet, look: piece.look, projection: &projection, origin: piece.origin, shortcuts };
+        let cropped = transforms.of(piece.node).crop != NONE;
+        match piece.part {
+            Part::Tiles(id, ref spans) => {
+                let sight = Sight::new(context, id, planned, &projection)?;
+                let cells = plan.spans.all[spans.clone()].iter().map(|span| span.cells as usize).sum();
                 let mut tiles =
                     Tiles::new(&sight, &plan.spans, spans.clone(), scene, planned, piece.anchor.y);
                 let placer = Placer { projection: &sight.projection, ..placer };
-                dispatch!(level, _simd => placer.place(&mut tiles, &mut bench));
+                self.place(
+                    piece,
+                    cells,
+                    cropped,
+                    |bench| dispatch!(Level::new(), _simd => placer.place(&mut tiles, bench)),
+                );
             }
             Part::Image(id) => {
-                let Some(parallax) = scene.parallaxes.get(*id) else { continue };
+                let parallax = scene.parallaxes.get(id)?;
                 let y_up = planned.ground.unless(parallax.set.plane).is_y_up();
-                if backdrop::add(&placer, parallax, scene.uv(parallax, planned.world), y_up, bench.run)
-                    .is_some()
-                {
-                    bench.keys.push_backdrop(planned.order);
-                }
+                self.place(piece, 1, cropped, |bench| {
+                    if backdrop::add(&placer, parallax, scene.uv(parallax, planned.world), y_up, bench.run)
+                        .is_some()
+                    {
+                        bench.keys.push_backdrop(planned.sorting.order);
+                    }
+                });
             }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Runs `make`, which adds at most `most` quads with their keys. If they need cutting or other keys, it works on
+    /// a draft.
+    #[inline(always)]
+    fn place(&mut self, piece: &Piece, most: usize, cropped: bool, make: impl FnOnce(&mut Workbench)) {
+        let (sorting, axes) = (self.planned.sorting, &mut *self.axes);
+        let mut draft =
+            (cropped || piece.standing.is_some() || self.sink.is_narrowed()).then(|| self.sink.take_draft());
+        let (run, keys): (&mut Run, _) = match &mut draft {
+            Some(draft) => {
+                self.keys.clear(sorting, most.min(RUN));
+                (draft, &mut *self.keys)
+            }
+            None => {
+                let Keyed { run, keys, .. } = self.sink.room(most);
+                (run, keys)
+            }
+        };
+        make(&mut Workbench { axes, run, keys });
+        keys.pad_ranks(sorting, piece.rank, run.quads.len());
+        let (keys, crop) = (&*self.keys, self.context.transforms.of(piece.node).crop);
+        match draft {
+            Some(draft) if piece.standing.is_some() => self.sink.add_draft(draft, |_, _| {}),
+            Some(draft) => self.sink.add_draft(draft, |sink, at| {
+                sink.begin(keys.get(at), keys.crops.get(at).copied().unwrap_or(crop))
+            }),
+            None => {}
         }
     }
 }

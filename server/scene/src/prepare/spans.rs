@@ -56,17 +56,18 @@ impl Lines {
 
 impl<'a> Sight<'a> {
     pub fn new(
-        Context { stage, scene, shortcuts }: Context<'a>,
+        Context { stage, scene, shortcuts, .. }: Context<'a>,
         id: u32,
         run: &PlannedRun,
+        projection: &Projection,
     ) -> Option<Sight<'a>> {
         let tilemap = scene.tilemaps.get(id)?;
         let ground = run.ground.unless(tilemap.place.plane);
         Some(Sight {
             tilemap,
-            sheet: stage.sheets.get(tilemap.place.sheet)?,
+            sheet: stage.sheets.of(&tilemap.place)?,
             grid: if ground.is_y_up() { tilemap.grid.mirrored() } else { tilemap.grid },
-            projection: run.projection.scaled(tilemap.scale),
+            projection: projection.scaled(tilemap.scale),
             lift: ground.lift / tilemap.scale,
             scene,
             world: run.world,

@@ -5,33 +5,37 @@ use std::ops::Range;
 use glam::DVec2;
 use multiplane_proto::columns::Attribute::{self, *};
 
-use super::camera::Turn;
-use super::keys::{Keys, Order};
+use super::keys::Keys;
 use super::place::{Places, Source};
-use super::rows::Pages;
+use super::stance::Stance;
 use super::upright::{Axis, BLOCK};
-use super::walls::{Feet, Lookout};
-use crate::state::{Clock, Ground, Page, Sheet};
+use super::walls::Lookout;
+use crate::state::{Clock, Ground, Page, Sheet, Turn};
 
 pub(super) struct Sprites<'a, 'b> {
-    pub pages: &'a Pages<'a>,
+    pub stance: Stance<'a>,
     /// Those after the present block, which starts at `first`.
     pub rows: Range<usize>,
     pub first: usize,
     pub sheet: &'a Sheet,
-    pub ground: Ground,
     pub clock: &'a Clock,
     /// When their world was last reset, if it has been.
     pub world_start: Option<u64>,
-    pub order: Order,
-    pub anchor: DVec2,
     pub lookout: Option<&'a mut Lookout<'b>>,
 }
 
 impl Sprites<'_, '_> {
+    /// Moves on to the next block, and returns its length.
+    #[inline(always)]
+    pub fn advance(&mut self) -> usize {
+        let count = self.rows.len().min(BLOCK);
+        (self.first, self.rows.start) = (self.rows.start, self.rows.start + count);
+        count
+    }
+
     #[inline(always)]
     fn page(&self, attribute: Attribute) -> &Page<'_> {
-        &self.pages[attribute as usize]
+        &self.stance.pages[attribute as usize]
     }
 
     #[inline(always)]
@@ -48,12 +52,11 @@ impl Sprites<'_, '_> {
 impl Source for Sprites<'_, '_> {
     #[inline(always)]
     fn next_block(&mut self, [Axis { at: xs, .. }, Axis { at: ys, .. }]: &mut [Axis; 2]) -> usize {
-        let count = self.rows.len().min(BLOCK);
-        (self.first, self.rows.start) = (self.rows.start, self.rows.start + count);
+        let count = self.advance();
         if count == 0 {
             return 0;
         }
-        let (xs, ys, ground) = (&mut xs[..count], &mut ys[..count], self.ground);
+        let (xs, ys, ground) = (&mut xs[..count], &mut ys[..count], self.stance.ground);
         self.page(Xy).widen_pairs(self.first, xs, ys);
         if ground != Ground::FLAT {
             xs.iter_mut().zip(&mut *ys).for_each(|(x, y)| (*x, *y) = ground.plane(DVec2::new(*x, *y)).into());
@@ -101,8 +104,7 @@ impl Source for Sprites<'_, '_> {
 
     #[inline(always)]
     fn turn(&self, at: usize) -> Turn {
-        let (sin, cos) = libm::sincosf(self.float(Rotation, at));
-        Turn(DVec2::new(cos.into(), sin.into()))
+        Turn::by(self.float(Rotation, at))
     }
 
     #[inline(always)]
@@ -121,32 +123,6 @@ impl Source for Sprites<'_, '_> {
 
     #[inline(always)]
     fn push_keys(&mut self, kept: Places, keys: &mut Keys) {
-        let (xy, first, ground) = (self.pages[Xy as usize], self.first, self.ground);
-        match self.order {
-            Order::Declared => {}
-            Order::Key => kept.for_each(|at| keys.push(self.float(Key, at))),
-            Order::Y => kept.for_each(|at| keys.push(xy.pair(first + at)[1] * ground.unit.y as f32)),
-            Order::Depth { .. } if kept.0 == 0 => {}
-            Order::Depth { by_z } => {
-                let mut feet = Feet {
-                    xs: [0.0; BLOCK],
-                    ys: [0.0; BLOCK],
-                    zs: [0.0; BLOCK],
-                    limits: [f64::INFINITY; BLOCK],
-                };
-                for at in kept {
-                    let [x, y] = xy.pair(first + at);
-                    (feet.xs[at], feet.ys[at]) =
-                        (self.anchor + ground.plane(DVec2::new(x.into(), y.into()))).into();
-                    feet.zs[at] = self.float(Z, at) * ground.lift as f32;
-                }
-                if let Some(lookout) = &mut self.lookout {
-                    lookout.look(&mut feet, kept);
-                }
-                kept.for_each(|at| {
-                    keys.push_sprite(feet.ys[at], feet.limits[at], if by_z { feet.zs[at] } else { 0.0 })
-                });
-            }
-        }
+        self.stance.push_keys(self.first, kept, self.lookout.as_deref_mut(), keys);
     }
 }

@@ -6,13 +6,12 @@ use std::sync::Arc;
 use glam::DVec2;
 use multiplane_proto::columns::TileAttribute;
 
-use super::camera::Turn;
 use super::keys::{Keys, Order};
 use super::place::{Places, Source};
 use super::plan::PlannedRun;
 use super::spans::{Sight, Span, Spans};
 use super::upright::{Axis, BLOCK};
-use crate::state::{CHUNK, Chunk, Scene, Sheet};
+use crate::state::{CHUNK, Chunk, Scene, Sheet, Turn};
 
 /// The depth of a floor: under everything but a parallax image.
 const FLOOR: f64 = f32::MIN as f64;
@@ -58,7 +57,7 @@ impl<'a> Tiles<'a> {
             chunks,
             ticks: clock.since(scene.world_start(run.world)),
             rate: clock.rate,
-            order: run.order,
+            order: run.sorting.order,
             anchor,
             plain: !spans.iter().any(|span| varies(&chunks[span.chunk as usize])),
             lone: run.lone,
@@ -166,8 +165,8 @@ impl Source for Tiles<'_> {
     fn turn(&self, at: usize) -> Turn {
         let sixths = [DVec2::X, DVec2::new(0.5, SIN_60), DVec2::new(-0.5, SIN_60), DVec2::NEG_X];
         match self.flips[at] {
-            flip if self.sight.grid.is_hexagonal() => Turn(sixths[usize::from(flip >> 2) % 4]),
-            flip if self.swaps(flip) => Turn(DVec2::Y),
+            flip if self.sight.grid.is_hexagonal() => Turn::towards(sixths[usize::from(flip >> 2) % 4]),
+            flip if self.swaps(flip) => Turn::towards(DVec2::Y),
             _ => Turn::NONE,
         }
     }
@@ -198,7 +197,8 @@ impl Source for Tiles<'_> {
         };
         let lift = (lift * tilemap.scale) as f32;
         match self.order {
-            Order::Declared => {}
+            Order::Declared | Order::Tree => {}
+            Order::Distance => kept.for_each(|_| keys.push(FLOOR as f32)),
             Order::Key | Order::Y => kept.for_each(|_| keys.push(0.0)),
             Order::Depth { .. } if self.lone => kept.for_each(|at| keys.push(depth(at) as f32)),
             Order::Depth { by_z } => kept

@@ -2,10 +2,11 @@
 
 use glam::{DVec2, IVec2};
 
-use super::camera::{Projection, Turn};
+use super::camera::Projection;
 use super::huge::{self, LONGEST_SIDE};
-use super::shape::{Window, snap};
-use crate::state::SheetFrame;
+use super::shape::{self, Window, snap};
+use crate::draw::{Quad, Run};
+use crate::state::{SheetFrame, Turn};
 
 pub(super) struct Sprite<'a> {
     pub frame: &'a SheetFrame,
@@ -17,10 +18,27 @@ pub(super) struct Sprite<'a> {
 }
 
 impl Sprite<'_> {
-    /// Its snapped corners and the texels between them, unless it is out of view. `origin` is its
-    /// batch's, on screen.
+    /// Adds it, and returns whether it is in view. `origin` is its batch's, on screen, and the axes of `turn` are
+    /// one unit long.
     #[inline(always)]
-    pub fn project(
+    pub fn add(
+        &self,
+        blank: Quad,
+        projection: &Projection,
+        origin: DVec2,
+        turn: impl FnOnce() -> Turn,
+        cull_early: bool,
+        run: &mut Run,
+    ) -> bool {
+        let Some((corners, window)) = self.project(projection, origin, turn, cull_early) else {
+            return false;
+        };
+        shape::add(blank.of(&self.frame.region), corners, &window, projection.size.as_ivec2(), run)
+    }
+
+    /// Its snapped corners and the texels between them, unless it is out of view.
+    #[inline(always)]
+    fn project(
         &self,
         projection: &Projection,
         origin: DVec2,
@@ -38,9 +56,8 @@ impl Sprite<'_> {
         let turn = turn();
         let snapped = |corner: DVec2| IVec2::new(snap(corner.x), snap(corner.y));
         if (to - from).abs().max_element() * projection.zoom.max_element() > LONGEST_SIDE {
-            let across = projection.turn.of(turn.0);
-            let (corners, window) =
-                huge::clip(self.frame, pivot, across, self.scale, projection, self.linear)?;
+            let turn = projection.turn.after(turn);
+            let (corners, window) = huge::clip(self.frame, pivot, turn, self.scale, projection, self.linear)?;
             return Some((corners.map(snapped), window));
         }
         let corner = |x, y| projection.pixels(self.at + turn.of(DVec2::new(x, y))) + origin;

@@ -38,7 +38,7 @@ impl Wall {
         anchor: DVec2,
     ) -> Option<Wall> {
         let (What::Tiles(id), None) = (&member.what, member.parallax) else { return None };
-        let (tilemap, sheet) = (scene.tilemaps.get(*id)?, stage.sheets.get(member.style.sheet)?);
+        let (tilemap, sheet) = (scene.tilemaps.get(*id)?, stage.sheets.get(member.look.sheet?)?);
         let ground = ground.unless(tilemap.place.plane);
         let is_floor = tilemap.heights == [0.0; 2]
             && tilemap.place.shift.y >= 0.0
@@ -47,7 +47,7 @@ impl Wall {
         let (cell, scale) = (tilemap.grid.cell * tilemap.scale, tilemap.scale);
         let wall = Wall {
             map: tilemap.chunks(*id, world),
-            sheet: member.style.sheet,
+            sheet: member.look.sheet?,
             anchor,
             cell,
             per_cell: cell.recip(),

@@ -1,12 +1,12 @@
-//! A table of sprites, and the four ways to change its rows.
+//! A table of sprites, nodes or figures, and the four ways to change its rows.
 
 use std::sync::Arc;
 
-use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Error, ErrorCode, Sort};
+use multiplane_proto::columns::{Attribute, ListAttribute};
+use multiplane_proto::{BatchKind, Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
-use super::{ByWorld, COLUMNS, Column, Placement};
+use super::{ByWorld, COLUMNS, Column, LIST, List, Lists, Placement, Style};
 use crate::draw::RUN;
 
 /// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
@@ -16,6 +16,7 @@ const MOST_REMOVED: usize = 8192;
 pub(crate) struct Rows {
     pub count: usize,
     pub columns: Vec<(Attribute, Column)>,
+    pub lists: Vec<(ListAttribute, Lists)>,
 }
 
 pub(crate) enum Edit {
@@ -35,7 +36,14 @@ pub(crate) enum Selection {
 
 #[derive(Clone)]
 pub(crate) struct Batch {
+    pub kind: BatchKind,
     pub place: Placement,
+    pub style: Option<Arc<Style>>,
+    /// What the column [`LIST`] chooses from.
+    pub lists: Arc<Vec<Arc<List>>>,
+    pub(super) list_bytes: u64,
+    /// Whether some of them may be out of use.
+    untidy: bool,
     /// The order that this batch asked of its layer, if it did.
     pub sort: Sort,
     pub all_worlds: bool,
@@ -55,15 +63,21 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    pub fn new(place: Placement, changed: u64) -> Batch {
-        let default = |at: usize| Attribute::ALL.get(at).map_or(0, |attribute| attribute.layout().default);
+    pub fn new(kind: BatchKind, place: Placement, changed: u64) -> Batch {
+        let default =
+            |at: usize| Attribute::ALL.get(at).map_or([0; 2], |&attribute| kind.default_of(attribute));
         Batch {
+            kind,
             place,
+            style: None,
+            lists: Arc::new(vec![List::new(&[])]),
+            list_bytes: 0,
+            untidy: false,
             sort: Sort::Unspecified,
             all_worlds: false,
             changed,
             stored: 0,
-            columns: std::array::from_fn(|at| Column::uniform([default(at); 2])),
+            columns: std::array::from_fn(|at| Column::uniform(default(at))),
             removed: Vec::new(),
             ids: Ids::default(),
             work: 0,
@@ -73,6 +87,33 @@ impl Batch {
 
     pub fn rows(&self) -> usize {
         self.stored - self.removed.len()
+    }
+
+    /// Its rows, with those that are gone but not yet closed up.
+    pub(super) fn stored(&self) -> usize {
+        self.stored
+    }
+
+    pub(super) fn is_live(&self, row: u32) -> bool {
+        self.removed.binary_search(&row).is_err()
+    }
+
+    /// Whether it is certain that both have the same values in all rows.
+    pub(super) fn has_the_rows_of(&self, other: &Batch) -> bool {
+        let mut pairs = self.columns[..=LIST].iter().zip(&other.columns);
+        self.stored == other.stored
+            && Arc::ptr_eq(&self.lists, &other.lists)
+            && pairs.all(|(a, b)| a.is_the_same(b))
+    }
+
+    /// Whether some columns are other than when this was last called with `seen`.
+    pub fn differs_from(&self, seen: &mut Vec<Column>, attributes: &[Attribute]) -> bool {
+        let mut differs = seen.len() != attributes.len();
+        seen.resize(attributes.len(), Column::uniform([0; 2]));
+        for (seen, &attribute) in seen.iter_mut().zip(attributes) {
+            differs |= seen.catch_up(self.column(attribute));
+        }
+        differs
     }
 
     #[inline]
@@ -100,11 +141,18 @@ impl Batch {
         }
     }
 
-    pub fn set(&mut self, rows: Rows) {
+    pub fn set(&mut self, mut rows: Rows) {
         self.close_up();
+        self.untidy |= rows.count != self.stored;
+        if let Some(places) = self.places_of_lists(&mut rows, true) {
+            self.columns[LIST].replace(places);
+        }
         self.carry_over(&rows);
         if let (Some(clips), false) = (rows.get(Attribute::Clip), rows.has(Attribute::Start)) {
             self.start_changed_clips(clips, rows.count);
+        }
+        if let Some(parents) = rows.get(Attribute::Parent) {
+            self.note_new_parents(parents, &rows);
         }
         // Sims tend to send the worlds with every frame, though they seldom change.
         let same_worlds = rows
@@ -124,10 +172,10 @@ impl Batch {
         self.columns.iter_mut().for_each(|column| column.truncate(rows.count));
     }
 
-    pub fn append(&mut self, rows: &Rows) {
+    pub fn append(&mut self, mut rows: Rows) {
         let added = self.stored..self.stored + rows.count;
         self.stored = added.end;
-        self.write(added.clone(), rows);
+        self.write(added.clone(), &mut rows);
         if self.has_clips() && !rows.has(Attribute::Start) {
             added.clone().for_each(|row| self.start_clip(row));
         }
@@ -135,7 +183,7 @@ impl Batch {
         added.for_each(|row| self.ids.add(self.id(row as u32), row as u32));
     }
 
-    pub fn patch(&mut self, select: Selection, rows: &Rows) -> Result<(), Error> {
+    pub fn patch(&mut self, select: Selection, mut rows: Rows) -> Result<(), Error> {
         let selected = self.resolve(select)?;
         if let Some(ids) = rows.get(Attribute::Id)
             && selected.iter().enumerate().any(|(at, &row)| ids.get(at)[0] != self.id(row))
@@ -148,7 +196,7 @@ impl Batch {
         for (attribute, values) in &rows.columns {
             let consequence = match attribute {
                 Attribute::Clip if !rows.has(Attribute::Start) => Batch::start_clip,
-                Attribute::Id | Attribute::World => Batch::make_fresh,
+                Attribute::Id | Attribute::World | Attribute::Parent => Batch::make_fresh,
                 _ => continue,
             };
             for (at, &row) in selected.iter().enumerate() {
@@ -157,16 +205,16 @@ impl Batch {
                 }
             }
         }
-        self.write(selected.iter().map(|&row| row as usize), rows);
+        self.write(selected.iter().map(|&row| row as usize), &mut rows);
         Ok(())
     }
 
-    pub fn remove(&mut self, select: Selection) -> Result<(), Error> {
+    /// The stored rows that a selection names, sorted and distinct.
+    pub fn select(&mut self, select: Selection) -> Result<Vec<u32>, Error> {
         let mut rows = self.resolve(select)?;
         rows.sort_unstable();
         rows.dedup();
-        self.forget(&rows);
-        Ok(())
+        Ok(rows)
     }
 
     /// Removes the rows of the worlds listed, which are sorted and distinct.
@@ -178,7 +226,7 @@ impl Batch {
             appended.clone().filter(|&row| worlds.binary_search(&world.get(row as usize)[0]).is_ok()),
         );
         self.work += worlds.len() + rows.len() + appended.len();
-        rows.retain(|row| self.removed.binary_search(row).is_err());
+        rows.retain(|&row| self.is_live(row));
         rows.sort_unstable();
         self.forget(&rows);
     }
@@ -187,6 +235,9 @@ impl Batch {
     pub fn settle(&mut self) {
         self.close_up();
         self.note_teleports();
+        if std::mem::take(&mut self.untidy) && self.kind.list().is_some() {
+            self.tidy_lists();
+        }
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
         self.group(0);
     }
@@ -204,16 +255,24 @@ impl Batch {
         self.column(Attribute::Id).get(row as usize)[0]
     }
 
-    fn write(&mut self, targets: impl Iterator<Item = usize> + Clone, rows: &Rows) {
+    fn write(&mut self, targets: impl Iterator<Item = usize> + Clone, rows: &mut Rows) {
         self.work += rows.count * rows.columns.len().max(1);
-        for (attribute, values) in &rows.columns {
-            let column = &mut self.columns[*attribute as usize];
+        let places = self.places_of_lists(rows, false);
+        let given = rows.columns.iter().map(|(attribute, values)| (*attribute as usize, values));
+        for (at, values) in given.chain(places.iter().map(|places| (LIST, places))) {
+            let column = &mut self.columns[at];
             targets.clone().enumerate().for_each(|(at, row)| column.set(row, values.get(at)));
         }
     }
 
+    fn places_of_lists(&mut self, rows: &mut Rows, in_place: bool) -> Option<Column> {
+        let (_, lists) = rows.lists.pop()?;
+        self.untidy = true;
+        Some(self.take_lists(lists, in_place))
+    }
+
     /// `rows` are live, sorted and distinct.
-    fn forget(&mut self, rows: &[u32]) {
+    pub(super) fn forget(&mut self, rows: &[u32]) {
         rows.iter().for_each(|&row| self.ids.remove(self.id(row)));
         if let &[row] = rows {
             self.removed.insert(self.removed.partition_point(|&removed| removed < row), row);
@@ -233,7 +292,7 @@ impl Batch {
             self.columns.iter_mut().for_each(|column| column.remove(&gone, self.stored));
             self.work += self.stored;
             self.stored -= gone.len();
-            (self.ids, self.by_world) = (Ids::default(), None);
+            (self.ids, self.by_world, self.untidy) = (Ids::default(), None, true);
         }
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct Camera {
     pub jumped: Option<u64>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pose {
     /// In the world.
     pub center: DVec2,

@@ -107,6 +107,12 @@ impl Column {
         if packed.uniform { Column::uniform(column.get(0)) } else { column }
     }
 
+    pub fn of_words(words: impl Iterator<Item = u32>) -> Column {
+        let words: Vec<u32> = words.collect();
+        let pages = words.chunks(PAGE).map(|page| Some(Arc::new(page.to_vec()))).collect();
+        Column { pages, words: 1, fill: [0; 2], uniform: false }
+    }
+
     /// Has these values in its rows, and the same fill value.
     pub fn with_values(&self, values: impl Iterator<Item = Value>) -> Column {
         let mut column = Column { pages: Vec::new(), ..*self };
@@ -137,6 +143,21 @@ impl Column {
     pub fn is_like(&self, other: &Column) -> bool {
         self.stores_the_same(other)
             || self.only_value().is_some_and(|value| Some(value) == other.only_value())
+    }
+
+    /// Whether both are stored alike. Pages that they share are not read.
+    pub fn is_the_same(&self, other: &Column) -> bool {
+        self.fill == other.fill
+            && self.pages == other.pages
+            && (self.words == other.words || self.pages.is_empty())
+    }
+
+    /// Becomes a clone of `other` with no allocation, and returns whether it was not the same.
+    pub fn catch_up(&mut self, other: &Column) -> bool {
+        let differs = !self.is_the_same(other);
+        self.pages.clone_from(&other.pages);
+        (self.words, self.fill) = (other.words, other.fill);
+        differs
     }
 
     #[inline]

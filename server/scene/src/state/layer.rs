@@ -1,16 +1,21 @@
-//! A layer's settings, and which of its batches has a say in its order.
+//! A layer's settings, the groups that stand for it, and which of its batches has a say in its order.
 
 use glam::DVec2;
-use multiplane_proto::{Error, ErrorCode, SetLayer, Sort};
+use multiplane_proto::set_layer::{Focusing, Nesting};
+use multiplane_proto::{Error, ErrorCode, SetGroup, SetLayer, Sort};
 
-use super::{Batch, Scene};
-use crate::decode::{between, known, layer_number, pair_or};
+use super::stage::new_version;
+use super::{Batch, Named, Scene};
+use crate::decode::{between, known, layer_number, pair_or, point};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Layer {
     pub sort: Sort,
     pub screen: bool,
     pub anchor: DVec2,
+    pub hidden: bool,
+    pub inside: Option<i32>,
+    pub focus: Option<DVec2>,
 }
 
 impl Scene {
@@ -39,7 +44,52 @@ impl Scene {
         }
         let anchor =
             pair_or("anchor", set.anchor, old.anchor, |axis, value| between(axis, value, -1e6, 1e6))?;
-        self.layers.insert(number, Layer { sort, screen: set.screen.unwrap_or(old.screen), anchor }, "layers")
+        let inside = match set.nesting {
+            Some(Nesting::Inside(outer)) => Some(layer_number("inside", outer)?),
+            Some(Nesting::Outermost(true)) => None,
+            _ => old.inside,
+        };
+        let focus = match set.focusing {
+            Some(Focusing::Focus(focus)) => Some(point("focus", focus)?),
+            Some(Focusing::RemoveFocus(true)) => None,
+            _ => old.focus,
+        };
+        let (screen, hidden) = (set.screen.unwrap_or(old.screen), !set.visible.unwrap_or(!old.hidden));
+        if screen != old.screen {
+            self.settings.screens = new_version();
+        }
+        self.layers.insert(number, Layer { sort, screen, anchor, hidden, inside, focus }, "layers")
+    }
+
+    pub fn set_group(&mut self, SetGroup { group, layer }: SetGroup) -> Result<(), Error> {
+        if group == 0 {
+            return Err(Error::new(ErrorCode::OutOfRange, "group", "0 stands for no group"));
+        }
+        let Some(layer) = layer else {
+            return self.layer_of_group("group", group).map(|_| _ = self.groups.remove(group));
+        };
+        self.groups.insert(group, layer_number("layer", layer)?, "groups")?;
+        self.work += self.batches.len();
+        let moves = |batch: &Batch| batch.place.named == Named::Group(group) && batch.place.layer != layer;
+        let moved: Vec<_> = self
+            .batches
+            .iter()
+            .filter(|(_, batch)| moves(batch))
+            .map(|(id, batch)| (id, batch.sort))
+            .collect();
+        for (id, sort) in moved {
+            self.batch_mut("group", id)?.place.layer = layer;
+            if sort != Sort::Unspecified {
+                self.ask_for_order(layer, sort, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn layer_of_group(&self, field: &str, group: u32) -> Result<i32, Error> {
+        let unbound =
+            || Error::new(ErrorCode::UnknownId, field, format!("group {group} is not bound to a layer"));
+        self.groups.get(group).copied().ok_or_else(unbound)
     }
 
     /// A batch asks for an order. `stated` says that it does so in this command.

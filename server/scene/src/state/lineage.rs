@@ -4,21 +4,24 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute;
 
 use super::{Batch, Column, Moment, Rows};
 
 /// The attributes that are interpolated.
-pub(crate) const GLIDING: [Attribute; 4] =
-    [Attribute::Xy, Attribute::Z, Attribute::Rotation, Attribute::Scale];
-/// After its attributes, a batch has this many columns for each slot of its [`Past`](super::Past): one for each
+pub(crate) const GLIDING: [Attribute; 5] =
+    [Attribute::Xy, Attribute::Z, Attribute::Rotation, Attribute::Scale, Attribute::To];
+/// The column after a batch's attributes: each row's place among its lists.
+pub(crate) const LIST: usize = Attribute::ALL.len();
+/// After that, a batch has this many columns for each slot of its [`Past`](super::Past): one for each
 /// of `GLIDING` as it was, and a last one that is 1 in rows that do not glide.
 pub(crate) const MEMORY: usize = GLIDING.len() + 1;
 pub(crate) const COLUMNS: usize = remembered(2).start;
 
 /// The columns of a slot.
 pub(crate) const fn remembered(slot: usize) -> Range<usize> {
-    let first = Attribute::ALL.len() + slot * MEMORY;
+    let first = LIST + 1 + slot * MEMORY;
     first..first + MEMORY
 }
 
@@ -42,8 +45,9 @@ impl Batch {
         self.changed = now.tick;
     }
 
-    pub(super) fn has_clips(&self) -> bool {
-        self.column(Attribute::Clip).only_value() != Some([u32::MAX; 2])
+    /// Whether its rows change with the ticks since their starts.
+    pub fn has_clips(&self) -> bool {
+        self.kind == BatchKind::Emitters || self.column(Attribute::Clip).only_value() != Some([u32::MAX; 2])
     }
 
     fn now(&self) -> [u32; 2] {
@@ -64,6 +68,19 @@ impl Batch {
         if self.place.was_at.slots().next().is_some() {
             let rows: Vec<_> = self.column(Attribute::Teleport).rows_with(self.rows(), 1).collect();
             rows.into_iter().for_each(|row| self.make_fresh(row as usize));
+        }
+    }
+
+    /// A row that moves to another parent does not glide, since its last place was in other units.
+    pub(super) fn note_new_parents(&mut self, parents: &Column, rows: &Rows) {
+        let old = self.column(Attribute::Parent).clone();
+        // With new ids, a row's last parent is not known, and is usually the same.
+        let same_ids = rows.get(Attribute::Id).is_none_or(|ids| ids.is_like(self.column(Attribute::Id)));
+        if same_ids && self.place.was_at.slots().next().is_some() && !parents.is_like(&old) {
+            (0..rows.count)
+                .filter(|&row| parents.get(row) != old.get(row))
+                .for_each(|row| self.make_fresh(row));
+            self.work += rows.count;
         }
     }
 

@@ -1,12 +1,13 @@
 //! Telling a client what it has.
 
 use glam::DVec2;
+use multiplane_proto::set_layer::{Focusing, Nesting};
 use multiplane_proto::{
-    BatchInfo, CameraWorlds, Error, Listing, MapInfo, ParallaxInfo, SetBatch, SetLayer, SetScene, SetTilemap,
-    SetView, TilemapInfo, ViewInfo,
+    BatchInfo, CameraWorlds, Error, Listing, MapInfo, ParallaxInfo, SetBatch, SetEffect, SetGroup, SetLayer,
+    SetLayerCamera, SetScene, SetTilemap, SetView, TilemapInfo, ViewInfo,
 };
 
-use super::Stage;
+use super::{Named, Stage};
 
 impl Stage {
     /// Tells the objects of maps that have been loaded where they are in a scene's world.
@@ -42,8 +43,14 @@ impl Stage {
         let batches = scene.batches.iter().map(|(id, batch)| BatchInfo {
             batch: Some(SetBatch {
                 id,
-                sheet: Some(batch.place.sheet),
+                kind: batch.kind.into(),
+                sheet: batch.place.sheet,
                 layer: Some(batch.place.layer),
+                group: match batch.place.named {
+                    Named::Nothing => Some(0),
+                    Named::Layer => None,
+                    Named::Group(group) => Some(group),
+                },
                 sort: scene.sort(scene.layer(batch.place.layer), !batch.place.plane).into(),
                 blend: batch.place.blend.into(),
                 origin: Some(batch.place.origin.to_array().into()),
@@ -53,11 +60,13 @@ impl Stage {
                 all_worlds: Some(batch.all_worlds),
             }),
             rows: batch.rows() as u32,
+            style: batch.style.as_ref().map(|style| style.set.clone()),
         });
         let tilemaps = scene.tilemaps.iter().map(|(id, tilemap)| TilemapInfo {
             tilemap: Some(SetTilemap {
                 id,
-                sheet: Some(tilemap.place.sheet),
+                sheet: tilemap.place.sheet,
+                parent: Some(tilemap.parent),
                 layer: Some(tilemap.place.layer),
                 layout: Some(tilemap.grid.layout),
                 origin: Some(tilemap.place.origin.to_array().into()),
@@ -80,6 +89,9 @@ impl Stage {
             sort: layer.sort.into(),
             screen: Some(layer.screen),
             anchor: Some(layer.anchor.to_array().into()),
+            visible: Some(!layer.hidden),
+            nesting: layer.inside.map(Nesting::Inside),
+            focusing: layer.focus.map(|focus| Focusing::Focus(focus.to_array().into())),
         });
         let settings = &scene.settings;
         Ok(Listing {
@@ -90,6 +102,18 @@ impl Stage {
             tilemaps: tilemaps.collect(),
             parallaxes: parallaxes.collect(),
             layers: layers.collect(),
+            groups: scene
+                .groups
+                .iter()
+                .map(|(group, &layer)| SetGroup { group, layer: Some(layer) })
+                .collect(),
+            effects: scene.effects.iter().map(|(_, effect)| SetEffect::clone(effect)).collect(),
+            layer_cameras: scene
+                .layer_cameras
+                .iter()
+                .map(|(_, camera)| SetLayerCamera::clone(camera))
+                .collect(),
+            fonts: self.fonts.iter().map(|(id, _)| id).collect(),
             scene: Some(SetScene {
                 y_up: Some(settings.ground.is_y_up()),
                 worlds: Some(settings.worlds),

@@ -30,6 +30,10 @@ impl Parallax {
         <[f64; 2]>::from(self.set.offset.unwrap_or_default()).into()
     }
 
+    pub fn scrolls(&self) -> bool {
+        self.scroll != DVec2::ZERO
+    }
+
     pub fn repeats(&self) -> [bool; 2] {
         [self.set.repeat_x, self.set.repeat_y]
     }
@@ -56,6 +60,13 @@ impl Scene {
                 return Err(Error::new(ErrorCode::Missing, "size", "must be set for a tilemap that repeats"));
             }
             _ => {}
+        }
+        if set.parent != 0 && !matches!(set.source, Some(Source::Image(_))) {
+            return Err(Error::new(
+                ErrorCode::Conflict,
+                "parent",
+                "is only for an image: give a tilemap or a batch its own",
+            ));
         }
         let serial = self.parallaxes.get(set.id).map(|old| old.serial).unwrap_or_else(|| self.next_serial());
         let parallax = Parallax {

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 
 use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Error, ErrorCode, limits};
+use multiplane_proto::{BatchKind, Error, ErrorCode, limits};
 
 use super::scene::Sheets;
 use super::sheet::past_the_last;
-use super::{Batch, Chunk, Column, Scene, Sheet, Stage};
+use super::{Batch, Chunk, Column, Fonts, LIST, Name, Named, Scene, Sheet, Stage, check_frame};
 
 impl Stage {
     /// `id` is the transaction's scene, and `freed` says that it is going.
@@ -25,16 +25,36 @@ impl Stage {
             })
         };
         let any_shrunk = sheets.changes().any(shrunk);
-        let scenes = if any_replaced { self.scenes.range(..) } else { self.scenes.range(id..=id) };
+        if self.fonts.changes().next().is_some() {
+            let bytes = self.fonts.iter().map(|(_, font)| font.bytes()).sum();
+            Error::check_limit("commands", "bytes of fonts in a session", bytes, limits::SESSION_FONT_BYTES)?;
+        }
+        let font_freed = self.fonts.changes().any(|(.., after)| after.is_none());
+        let scenes =
+            if any_replaced || font_freed { self.scenes.range(..) } else { self.scenes.range(id..=id) };
         for (&number, scene) in scenes.filter(|&(&other, _)| !(freed && other == id)) {
-            scene.check_references(sheets, any_replaced, any_shrunk).map_err(|(what, id, error)| Error {
-                field: "commands".into(),
-                rule: format!("in {what} {id} of scene {number}, {}", error.rule),
-                ..error
-            })?;
+            let checked = scene
+                .check_references(sheets, any_replaced, any_shrunk)
+                .map_err(|(what, id, error)| (format!("{what} {id}"), error));
+            checked
+                .and_then(|()| scene.check_batches(font_freed.then_some(&self.fonts)))
+                .and_then(|()| scene.check_masks(sheets, any_shrunk))
+                .and_then(|()| scene.check_parents())
+                .map_err(|(what, error)| Error {
+                    field: "commands".into(),
+                    rule: format!("in {what} of scene {number}, {}", error.rule),
+                    ..error
+                })?;
         }
         Ok(())
     }
+}
+
+/// An error, and what it is in.
+type Fault = (String, Error);
+
+fn in_use(what: &str) -> Error {
+    Error::new(ErrorCode::Conflict, "", format!("{what} is in use, and cannot be freed"))
 }
 
 impl Scene {
@@ -45,21 +65,22 @@ impl Scene {
         any_replaced: bool,
         any_shrunk: bool,
     ) -> Result<(), (&'static str, u32, Error)> {
-        let in_use = |what: &str| {
-            Error::new(ErrorCode::Conflict, "", format!("{what} is in use, and cannot be freed"))
-        };
         let sheet = |id: u32| sheets.get(id).ok_or_else(|| in_use(&format!("sheet {id}")));
 
         let changed = self.batches.changes().filter_map(|(id, _, batch)| Some((id, batch?)));
         for (id, batch) in changed.chain(self.batches.iter().take_while(|_| any_shrunk)) {
-            sheet(batch.place.sheet)
-                .and_then(|sheet| check_batch(sheet, batch))
+            batch
+                .place
+                .sheet
+                .map_or(Ok(()), |id| check_batch(sheet(id)?, batch))
                 .map_err(|error| ("batch", id, error))?;
         }
 
         let check_chunk = |id: u32, chunk: Option<&Arc<Chunk>>| {
-            let Some(tilemap) = self.tilemaps.get(id) else { return Ok(()) };
-            let frames = sheet(tilemap.place.sheet).map_err(|error| ("tilemap", id, error))?.frames.len();
+            let Some(own) = self.tilemaps.get(id).and_then(|tilemap| tilemap.place.sheet) else {
+                return Ok(());
+            };
+            let frames = sheet(own).map_err(|error| ("tilemap", id, error))?.frames.len();
             match chunk.map_or(-1, |chunk| chunk.last_tile()) {
                 last if last < frames as i32 => Ok(()),
                 last => Err(("tilemap", id, past_the_last("", "frame", last as u32, frames))),
@@ -88,6 +109,90 @@ impl Scene {
         }
         Ok(())
     }
+
+    /// `fonts` is given if any has been freed.
+    fn check_batches(&self, fonts: Option<&Fonts>) -> Result<(), Fault> {
+        let all = fonts.is_some() || self.groups.changes().any(|(.., after)| after.is_none());
+        let changed = self.batches.changes().filter_map(|(id, _, batch)| Some((id, batch?)));
+        for (id, batch) in changed.chain(self.batches.iter().take_while(|_| all)) {
+            let mut own_fonts = batch.style.iter().flat_map(|style| style.fonts());
+            let checked = match (
+                own_fonts.find(|&&font| fonts.is_some_and(|fonts| fonts.get(font).is_none())),
+                batch.place.named,
+            ) {
+                (Some(font), _) => Err(in_use(&format!("font {font}"))),
+                (None, Named::Group(group)) => self.layer_of_group("", group).map(drop),
+                _ => Ok(()),
+            };
+            checked.and_then(|()| check_grids(batch)).map_err(|error| (format!("batch {id}"), error))?;
+        }
+        Ok(())
+    }
+
+    fn check_masks(&self, sheets: &Sheets, any_shrunk: bool) -> Result<(), Fault> {
+        let changed = self.effects.changes().filter_map(|(owner, _, effect)| Some((owner, effect?)));
+        for (owner, effect) in changed.chain(self.effects.iter().take_while(|_| any_shrunk)) {
+            let Some((id, frame)) = effect.mask.as_ref().and_then(|mask| Some((mask.sheet?, mask.frame)))
+            else {
+                continue;
+            };
+            let was_there = sheets.changes().any(|(sheet, before, _)| sheet == id && before.is_some());
+            let absent =
+                || if was_there { in_use(&format!("sheet {id}")) } else { Error::unknown("", "sheet", id) };
+            let checked = sheets
+                .get(id)
+                .ok_or_else(absent)
+                .and_then(|sheet| check_frame("", frame, sheet.frames.len()));
+            checked.map_err(|error| (format!("the mask of {owner}"), error))?;
+        }
+        Ok(())
+    }
+
+    /// What is not a row outlives its node, but must have one in some world when it is given it.
+    fn check_parents(&self) -> Result<(), Fault> {
+        let check = |was: Option<u32>, is: Option<u32>, what: &dyn Fn() -> String| match is
+            .filter(|&id| id != 0 && is != was)
+        {
+            Some(id)
+                if (0..self.settings.worlds).all(|world| self.tree.find(Name { id, world }).is_none()) =>
+            {
+                Err((what(), Error::unknown("", "node", id)))
+            }
+            _ => Ok(()),
+        };
+        for (id, was, is) in self.tilemaps.changes() {
+            check(was.map(|it| it.parent), is.map(|it| it.parent), &|| format!("tilemap {id}"))?;
+        }
+        for (id, was, is) in self.parallaxes.changes() {
+            check(was.map(|it| it.set.parent), is.map(|it| it.set.parent), &|| {
+                format!("parallax layer {id}")
+            })?;
+        }
+        for (layer, was, is) in self.layer_cameras.changes() {
+            check(was.map(|it| it.parent()), is.map(|it| it.parent()), &|| {
+                format!("the camera of layer {layer}")
+            })?;
+        }
+        for (owner, was, is) in self.effects.changes() {
+            let [was, is] = [was, is].map(|effect| Some(effect?.mask.as_ref()?.parent));
+            check(was, is, &|| format!("the mask of {owner}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// Fails if a heat map has more or fewer values than cells.
+fn check_grids(batch: &Batch) -> Result<(), Error> {
+    (0..batch.rows()).take_while(|_| batch.kind == BatchKind::Heatmaps).try_for_each(|row| {
+        let [columns, rows] = batch.column(Attribute::Cells).get(row).map(u64::from);
+        let values = batch.lists[batch.columns[LIST].get(row)[0] as usize].values().len();
+        if columns * rows != values as u64 {
+            let rule = format!("a grid of {columns}x{rows} cells has {values} values");
+            return Err(Error::new(ErrorCode::WrongLength, "", rule).at_row(row));
+        }
+        Error::check_limit("", "cells along a grid's side", columns.max(rows), limits::SHEET_SIDE)
+            .map_err(|error| error.at_row(row))
+    })
 }
 
 fn check_batch(sheet: &Sheet, batch: &Batch) -> Result<(), Error> {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use multiplane_proto::columns::Attribute;
 use multiplane_proto::steer::{Bounding, Following};
 use multiplane_proto::{self as proto, Error, ErrorCode, Fit, Shake, Steer};
 
@@ -185,18 +184,10 @@ impl Scene {
     fn locate_row(&self, batch: u32, world: u32, id: u32) -> (Option<(DVec2, bool)>, usize) {
         let Some(batch) = self.batches.get(batch) else { return (None, 0) };
         let (row, work) = batch.find(world, id);
-        let place = |row: u32| {
-            let value = |attribute| batch.column(attribute).get(row as usize);
-            let [xy, z] = [Attribute::Xy, Attribute::Z]
-                .map(|attribute| DVec2::from(value(attribute).map(|bits| f32::from_bits(bits).into())));
-            let ground = self.settings.ground.unless(batch.place.plane);
-            let teleported = batch.place.was_at.has_changed(self.now) && value(Attribute::Teleport)[0] == 1;
-            (
-                ground.plane(batch.place.origin + xy) + batch.place.shift - z * ground.lift * DVec2::Y,
-                teleported,
-            )
+        let Some((transform, depth, teleported)) = row.map(|row| self.trace(batch, row as usize)) else {
+            return (None, work);
         };
-        (row.map(place), work)
+        (Some((transform.at(), teleported)), work + depth)
     }
 }
 

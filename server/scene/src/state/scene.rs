@@ -1,15 +1,19 @@
-//! A scene, and the commands on its settings, views and batches.
+//! A scene, and the commands on its settings and views.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use glam::DVec2;
-use multiplane_proto::columns::Attribute;
-use multiplane_proto::{Error, ErrorCode, ResetWorlds, SetBatch, SetCamera, SetScene, SetView, Sort, limits};
+use multiplane_proto::{
+    Error, ErrorCode, ResetWorlds, SetCamera, SetEffect, SetLayerCamera, SetScene, SetView, limits,
+};
 
-use super::references::check_column;
+use super::stage::new_version;
 use super::table::Table;
-use super::{Batch, Chunks, Clock, Edit, Ground, Layer, Moment, Parallax, Past, Rows, Sheet, Tilemap, View};
-use crate::decode::{CameraColumns, Tick, known, positive, world_number};
+use super::{
+    Batch, Chunks, Clock, Ground, Layer, Links, Moment, Name, Owner, Parallax, Past, Sheet, Tilemap,
+    Transforms, Tree, View,
+};
+use crate::decode::{CameraColumns, Tick, positive, world_number};
 
 pub(crate) type Sheets = Table<u32, Arc<Sheet>>;
 
@@ -24,6 +28,17 @@ pub(crate) struct Scene {
     pub tilemaps: Table<u32, Tilemap>,
     pub chunks: Chunks,
     pub parallaxes: Table<u32, Parallax>,
+    pub groups: Table<u32, i32>,
+    pub effects: Table<Owner, Arc<SetEffect>>,
+    pub layer_cameras: Table<i32, Arc<SetLayerCamera>>,
+    pub tree: Arc<Tree>,
+    /// The tree when the transaction began, if it has changed.
+    pub(super) tree_before: Option<Arc<Tree>>,
+    /// Of the batches that need them.
+    pub links: Table<u32, Arc<Links>>,
+    /// Nodes that have gone, and may still have something hanging from them.
+    pub(super) doomed: Vec<Name>,
+    pub(super) transforms: Mutex<Transforms>,
     /// The tick at which each world that has been reset was last.
     pub(super) starts: Table<u32, u64>,
     /// When this transaction's changes happen.
@@ -41,8 +56,13 @@ pub(crate) struct Settings {
     pub(super) waiting: bool,
     /// Batches, tilemaps and parallax layers, ever.
     made: u64,
-    rows: usize,
+    pub(super) rows: usize,
     cameras: usize,
+    pub(super) list_bytes: u64,
+    /// It changes with all that can change a picture, but for cameras and time. No two scenes share one, except 0.
+    pub version: u64,
+    /// It changes when a layer is fixed to the screen or let go.
+    pub(super) screens: u64,
 }
 
 impl Settings {
@@ -62,6 +82,9 @@ impl Default for Settings {
             made: 0,
             rows: 0,
             cameras: 0,
+            list_bytes: 0,
+            version: 0,
+            screens: 0,
         }
     }
 }
@@ -82,8 +105,13 @@ impl Scene {
             None if y_up => Ground::Y_UP,
             None => Ground::FLAT,
         };
-        let holds_any =
-            self.views.len() + self.batches.len() + self.tilemaps.len() + self.parallaxes.len() > 0;
+        let holds_any = self.views.len()
+            + self.batches.len()
+            + self.tilemaps.len()
+            + self.parallaxes.len()
+            + self.effects.len()
+            + self.layer_cameras.len()
+            > 0;
         let too_late = |field| {
             Err(Error::new(ErrorCode::Conflict, field, "cannot change once the scene holds anything"))
         };
@@ -129,10 +157,17 @@ impl Scene {
 
     /// The last step of a transaction's changes.
     pub fn end_frame(&mut self, tick: Tick, fraction: f64) -> Result<(), Error> {
-        self.batches.for_each_changed(|_, batch| {
-            batch.settle();
-            batch.work = 0;
-        });
+        self.remove_doomed().map_err(|error| error.within("commands"))?;
+        self.settle_batches();
+        self.link()?;
+        self.check_nesting()?;
+        for (_, before, after) in self.batches.changes() {
+            let bytes = |batch: Option<&Batch>| batch.map_or(0, |batch| batch.list_bytes);
+            self.settings.list_bytes = self.settings.list_bytes + bytes(after) - bytes(before);
+            if before.zip(after).is_none_or(|(before, after)| !before.has_the_rows_of(after)) {
+                self.settings.version = new_version();
+            }
+        }
         self.tidy_chunks();
         let ticks = self.settings.clock.end_frame(tick, fraction)?;
         self.follow(ticks)
@@ -201,78 +236,6 @@ impl Scene {
         self.all_cameras("view", set.view)?.set_camera(camera).map_err(|error| error.within("camera"))
     }
 
-    pub fn set_batch(&mut self, set: SetBatch, sheets: &Sheets) -> Result<(), Error> {
-        let old = self.batch_mut("id", set.id).ok().map(|batch| batch.place);
-        let place = self.place(old, &set, sheets)?;
-        if old.is_none() {
-            self.batches.insert(set.id, Batch::new(place, self.now.tick), "batches")?;
-        }
-        let batch = self.batch_mut("id", set.id)?;
-        (batch.place, batch.sort) = (place, known("sort", set.sort)?.unwrap_or(batch.sort));
-        batch.all_worlds = set.all_worlds.unwrap_or(batch.all_worlds);
-        match batch.sort {
-            Sort::Unspecified => Ok(()),
-            sort => self.ask_for_order(place.layer, sort, set.sort != 0),
-        }
-    }
-
-    pub fn free_batch(&mut self, id: u32) -> Result<(), Error> {
-        self.settings.rows -= self.batch_mut("id", id)?.rows();
-        self.batches.remove(id);
-        Ok(())
-    }
-
-    /// With `sheets`, frames and clips are checked now, so that an error can name the command's own row.
-    pub fn edit_rows(
-        &mut self,
-        id: u32,
-        edit: Edit,
-        rows: Rows,
-        sheets: Option<&Sheets>,
-    ) -> Result<(), Error> {
-        let worlds = self.settings.worlds;
-        // A value for all rows is checked even if there are none, since later rows inherit it.
-        if let Some(column) = rows.get(Attribute::World)
-            && let Some((row, world)) = column.find(rows.count.max(1), |world| world >= worlds)
-        {
-            let all = column.only_value().is_some();
-            world_number("columns.world", world, worlds).map_err(|error| error.at_row_unless(all, row))?;
-        }
-        let batch = self.batch_mut("batch", id)?;
-        if let Some(sheet) = sheets.and_then(|sheets| sheets.get(batch.place.sheet)) {
-            for (attribute, column) in &rows.columns {
-                check_column(sheet, *attribute, column, rows.count)
-                    .map_err(|error| error.within("columns"))?;
-            }
-        }
-        let before = batch.rows();
-        let adds_rows = matches!(edit, Edit::Append) && rows.count > 0
-            || matches!(edit, Edit::Set) && rows.count > before;
-        if adds_rows
-            && worlds > 1
-            && rows.get(Attribute::World).is_none()
-            && batch.column(Attribute::World).only_value().is_none()
-        {
-            let rule = "must be given for new rows, since the batch's rows have worlds of their own";
-            return Err(Error::new(ErrorCode::Missing, "columns.world", rule));
-        }
-        match edit {
-            Edit::Set => batch.set(rows),
-            Edit::Overwrite(Some(column)) if rows.count != before => {
-                let rule = format!("has {} rows, and the batch has {before}", rows.count);
-                return Err(Error::new(ErrorCode::WrongLength, column, rule).within("columns"));
-            }
-            Edit::Overwrite(_) => batch.set(Rows { count: before, ..rows }),
-            Edit::Append => batch.append(&rows),
-            Edit::Patch(select) => batch.patch(select, &rows)?,
-            Edit::Remove(select) => batch.remove(select)?,
-        }
-        let after = batch.rows();
-        self.work += std::mem::take(&mut batch.work);
-        self.settings.rows = self.settings.rows - before + after;
-        Error::check_limit("count", "rows in a scene", self.settings.rows as u64, limits::SCENE_ROWS)
-    }
-
     /// Ends the transaction, keeping its changes or taking them back.
     pub fn finish(&mut self, keep: bool) {
         self.settings = if keep { self.settings } else { self.before };
@@ -284,6 +247,14 @@ impl Scene {
         self.chunks.finish(keep);
         self.parallaxes.finish(keep);
         self.starts.finish(keep);
+        self.groups.finish(keep);
+        self.effects.finish(keep);
+        self.layer_cameras.finish(keep);
+        self.links.finish(keep);
+        self.doomed.clear();
+        if let Some(before) = self.tree_before.take().filter(|_| !keep) {
+            self.tree = before;
+        }
     }
 
     pub(super) fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
@@ -296,11 +267,5 @@ impl Scene {
     fn all_cameras(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
         self.work += self.views.get(id).map_or(0, |view| view.cameras.len());
         self.view_mut(field, id)
-    }
-
-    pub(super) fn batch_mut(&mut self, field: &str, id: u32) -> Result<&mut Batch, Error> {
-        let batch = self.batches.get_mut(id).ok_or_else(|| Error::unknown(field, "batch", id))?;
-        batch.touch(self.now);
-        Ok(batch)
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Sheet {
     size: [u32; 2],
     pub linear: bool,
     pub texture: Arc<Texture>,
+    /// With the same layout.
+    pub normals: Option<Arc<Texture>>,
     mips: Vec<Mip>,
     pub frames: Vec<SheetFrame>,
     /// Of each frame. They are kept apart because most sprites need none of it.
@@ -90,6 +92,7 @@ impl Sheet {
             size,
             linear,
             texture,
+            normals: None,
             mips,
             frames,
             details,

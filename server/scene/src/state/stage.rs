@@ -2,19 +2,36 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use multiplane_proto::{Error, ErrorCode, SetBatch, limits};
 
 use super::scene::{Scene, Sheets};
+use super::{Edit, Fonts, Selection};
 use crate::decode::{Change, Transaction};
 
-/// A session's sheets and scenes.
+/// What all of a session's scenes may hold together.
+const TOTALS: [(&str, u64); 3] = [
+    ("rows and cameras in a session", limits::SESSION_ROWS),
+    ("cells in a session", limits::SESSION_CELLS),
+    ("bytes of text, points and values in a session", limits::SESSION_LIST_BYTES),
+];
+
+/// A session's sheets, fonts and scenes.
 pub struct Stage {
     pub(crate) sheets: Sheets,
+    pub(crate) fonts: Fonts,
     pub(crate) scenes: BTreeMap<u32, Scene>,
-    /// Rows and cameras in all scenes, as of the last transaction, and cells.
-    size: u64,
-    cells: u64,
+    /// It changes with the sheets and fonts.
+    pub(crate) version: u64,
+    /// Each of [`TOTALS`], as of the last transaction.
+    totals: [u64; 3],
+}
+
+/// A number that has not been given out before.
+pub(super) fn new_version() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 /// What a transaction did to the existence of its scene.
@@ -29,8 +46,9 @@ impl Default for Stage {
         Stage {
             sheets: Sheets::default(),
             scenes: BTreeMap::from([(0, Scene::default())]),
-            size: 0,
-            cells: 0,
+            fonts: Fonts::default(),
+            version: 0,
+            totals: [0; 3],
         }
     }
 }
@@ -45,33 +63,35 @@ impl Stage {
     ) -> Result<T, Error> {
         let id = transaction.scene;
         let mut life = Life::default();
-        let size_of = |stage: &Stage| stage.scenes.get(&id).map_or(0, |scene| scene.settings.size());
-        let cells_of = |stage: &Stage| stage.scenes.get(&id).map_or(0, Scene::cells);
-        let (elsewhere, cells_elsewhere) = (self.size - size_of(self), self.cells - cells_of(self));
+        let own = |stage: &Stage| {
+            stage
+                .scenes
+                .get(&id)
+                .map_or([0; 3], |scene| [scene.settings.size(), scene.cells(), scene.settings.list_bytes])
+        };
+        let (totals, before) = (self.totals, own(self));
+        let totals = |stage: &Stage| std::array::from_fn(|at| totals[at] - before[at] + own(stage)[at]);
         let result = self.run(transaction, &mut life).and_then(|()| {
-            Error::check_limit(
-                "commands",
-                "rows and cameras in a session",
-                elsewhere + size_of(self),
-                limits::SESSION_ROWS,
-            )?;
-            Error::check_limit(
-                "commands",
-                "cells in a session",
-                cells_elsewhere + cells_of(self),
-                limits::SESSION_CELLS,
-            )?;
+            let totals: [u64; 3] = totals(self);
+            TOTALS
+                .iter()
+                .zip(totals)
+                .try_for_each(|(&(what, most), total)| Error::check_limit("commands", what, total, most))?;
             then(self)
         });
         let keep = result.is_ok();
+        if !keep && self.sheets.changes().count() + self.fonts.changes().count() > 0 {
+            self.version = new_version();
+        }
         self.sheets.finish(keep);
+        self.fonts.finish(keep);
         let gone = if keep { life.freed } else { life.made };
         if gone {
             self.scenes.remove(&id);
         } else if let Some(scene) = self.scenes.get_mut(&id) {
             scene.finish(keep);
         }
-        (self.size, self.cells) = (elsewhere + size_of(self), cells_elsewhere + cells_of(self));
+        self.totals = totals(self);
         result
     }
 
@@ -104,7 +124,7 @@ impl Stage {
         };
         let last_of_sheets = changes.iter().rposition(|(_, change)| changes_sheets(change));
         for (at, (command, change)) in changes.into_iter().enumerate() {
-            change_one(scene, &mut self.sheets, change, Some(at) > last_of_sheets, life)
+            change_one(scene, &mut self.sheets, &mut self.fonts, change, Some(at) > last_of_sheets, life)
                 .and_then(|()| scene.charge(0))
                 .map_err(|error| error.within(command))?;
         }
@@ -117,6 +137,9 @@ impl Stage {
             return Err(Error::new(ErrorCode::Conflict, "scene", rule));
         }
         scene.end_frame(tick, fraction)?;
+        if self.sheets.changes().count() + self.fonts.changes().count() > 0 {
+            self.version = new_version();
+        }
 
         if let Some(at) = render.iter().position(|&view| scene.views.get(view).is_none()) {
             return Err(Error::unknown("render", "view", render[at]).at_row(at));
@@ -129,10 +152,19 @@ impl Stage {
 fn change_one(
     scene: &mut Scene,
     sheets: &mut Sheets,
+    fonts: &mut Fonts,
     change: Change,
     sheets_final: bool,
     life: &mut Life,
 ) -> Result<(), Error> {
+    // Removals by id can wait for one another, so that many cost one search for what hung from them.
+    if !matches!(change, Change::Rows(_, Edit::Remove(Selection::Ids(_)), _)) {
+        scene.remove_doomed()?;
+    }
+    if !matches!(change, Change::SetCamera(_) | Change::SetCameras(..) | Change::Steer(_) | Change::Rows(..))
+    {
+        scene.settings.version = new_version();
+    }
     match change {
         _ if life.freed => {
             return Err(Error::new(ErrorCode::Conflict, "", "no command may follow `free_scene`"));
@@ -159,6 +191,13 @@ fn change_one(
         Change::FreeParallax(id) if scene.parallaxes.remove(id) => {}
         Change::FreeParallax(id) => return Err(Error::unknown("id", "parallax layer", id)),
         Change::Steer(steer) => scene.steer(*steer)?,
+        Change::SetGroup(set) => scene.set_group(set)?,
+        Change::SetEffect(set) => scene.set_effect(*set)?,
+        Change::SetLayerCamera(set) => scene.set_layer_camera(*set)?,
+        Change::SetStyle(set) => scene.set_style(*set, fonts)?,
+        Change::SetFont(id, font) => fonts.insert(id, font, "fonts")?,
+        Change::FreeFont(id) if fonts.remove(id) => {}
+        Change::FreeFont(id) => return Err(Error::unknown("id", "font", id)),
         Change::Claim(ids) => check_unused(scene, sheets, ids)?,
     }
     Ok(())

@@ -22,6 +22,8 @@ pub(crate) struct Tilemap {
     pub tint: u32,
     pub per_world: bool,
     pub tile_id: u32,
+    /// The id of the node that it hangs from, or 0.
+    pub parent: u32,
     /// No cell's z is outside of these.
     pub heights: [f32; 2],
     /// No cell that is set has an x or y outside of these.
@@ -59,13 +61,14 @@ impl Scene {
             ..SetBatch::default()
         };
         let place = self.place(old.map(|old| old.place), &shared, sheets)?;
+        let sheet = place.sheet.ok_or(Error::missing("sheet"))?;
         let per_world = old.map_or(set.per_world(), |old| old.per_world);
         if set.per_world.is_some_and(|given| given != per_world) {
             return Err(Error::new(ErrorCode::Conflict, "per_world", "cannot change"));
         }
         let scale = positive("scale", set.scale.unwrap_or(old.map_or(1.0, |old| old.scale)))?;
 
-        let ground = self.settings.ground.unless(place.plane || self.layer(place.layer).screen);
+        let ground = self.ground_of(&place, place.layer);
         let mut layout = set.layout.or(old.map(|old| old.layout)).unwrap_or_default();
         if layout.orientation == 0 {
             layout.set_orientation(if ground.isometric {
@@ -77,8 +80,7 @@ impl Scene {
         let cell = if ground.isometric && layout.orientation() == Orientation::Isometric {
             2.0 * ground.unit / scale
         } else {
-            let sheet =
-                sheets.get(place.sheet).ok_or_else(|| Error::unknown("sheet", "sheet", place.sheet))?;
+            let sheet = sheets.get(sheet).ok_or_else(|| Error::unknown("sheet", "sheet", sheet))?;
             sheet.details[0].whole[1] - sheet.details[0].whole[0]
         };
         let tilemap = Tilemap {
@@ -89,6 +91,7 @@ impl Scene {
             tint: set.tint.unwrap_or(old.map_or(u32::MAX, |old| old.tint)),
             per_world,
             tile_id: set.tile_id.unwrap_or(old.map_or(0, |old| old.tile_id)),
+            parent: set.parent.unwrap_or(old.map_or(0, |old| old.parent)),
             heights: old.map_or([0.0; 2], |old| old.heights),
             extent: old.map_or([IVec2::MAX, IVec2::MIN], |old| old.extent),
             turns: old.is_some_and(|old| old.turns),
@@ -113,7 +116,7 @@ impl Scene {
     ) -> Result<(), Error> {
         let mut tilemap = *self.tilemaps.get(id).ok_or_else(|| Error::unknown("tilemap", "tilemap", id))?;
         for (attribute, values) in &columns {
-            match (attribute, sheets.and_then(|sheets| sheets.get(tilemap.place.sheet))) {
+            match (attribute, sheets.and_then(|sheets| sheets.of(&tilemap.place))) {
                 (TileAttribute::Tile, Some(sheet)) => {
                     let frames = sheet.frames.len();
                     values.check(

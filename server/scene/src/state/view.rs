@@ -119,10 +119,6 @@ impl View {
         self.drawn_size().map(u64::from).iter().product::<u64>() * self.cameras.len() as u64
     }
 
-    pub fn shows(&self, layer: i32) -> bool {
-        self.layers.layers.binary_search(&layer).is_ok() != self.layers.except
-    }
-
     fn choose_worlds(&mut self, chosen: &[u32], worlds: u32) -> Result<(), Error> {
         const FIELD: &str = "cameras.worlds";
         if chosen.is_empty() {

@@ -1,0 +1,291 @@
+//! Where nodes are in the world. The answer is kept, and worked out again only for the batches of nodes that have
+//! changed and those below them.
+
+use std::sync::{Arc, MutexGuard, Weak};
+
+use glam::{DVec2, Vec4};
+use multiplane_proto::columns::Attribute::{self, *};
+
+use super::pages::{Order, Pages, read};
+use super::{Batch, Column, Ground, NONE, Scene, Tree, Turn};
+use crate::draw::RUN;
+
+/// From a node's units to the plane, and what it does to colours.
+#[derive(Clone, Copy)]
+pub(crate) struct Transform {
+    /// The ground under it.
+    pub foot: DVec2,
+    /// How far above that it is, and what it multiplies such heights by.
+    pub lift: f64,
+    pub rise: f64,
+    pub turn: Turn,
+    /// Straight alpha, from 0 to 1.
+    pub tint: Vec4,
+    pub key: f32,
+    /// The innermost of the crops that cut it.
+    pub crop: u32,
+}
+
+/// A parallelogram on the plane.
+#[derive(Clone, Copy)]
+pub(crate) struct Crop {
+    pub corner: DVec2,
+    pub sides: Turn,
+    pub outer: u32,
+    /// It cuts what is drawn directly in this node's image.
+    pub scope: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Transforms {
+    /// By slot.
+    all: Vec<Transform>,
+    /// By slot, if any node has a crop.
+    pub crops: Vec<Crop>,
+    /// No node is turned, scaled, tinted or hidden.
+    pub plain: bool,
+    /// How many the last update worked out.
+    pub worked_out: usize,
+    tree: Weak<Tree>,
+    /// For each of the tree's tables.
+    seen: Vec<Seen>,
+    buffers: [Vec<u32>; 2],
+}
+
+/// What a table's transforms were made from.
+#[derive(Default)]
+struct Seen {
+    columns: Vec<Column>,
+    /// `None` if they cannot be used again.
+    settings: Option<(DVec2, DVec2, bool, bool, Ground, u64)>,
+    changed: bool,
+    plain: bool,
+}
+
+const INPUTS: [Attribute; 10] =
+    [Xy, Z, Rotation, Scale, Tint, Visible, Opacity, Key, Attribute::Crop, CropAt];
+
+impl Transform {
+    pub const NONE: Transform = Transform {
+        foot: DVec2::ZERO,
+        lift: 0.0,
+        rise: 1.0,
+        turn: Turn::NONE,
+        tint: Vec4::ONE,
+        key: 0.0,
+        crop: NONE,
+    };
+
+    /// Of a row, within its parent. `origin` is its batch's.
+    #[inline(always)]
+    pub fn of_row(pages: &Pages, row: usize, origin: DVec2, ground: Ground) -> Transform {
+        let page = |attribute: Attribute| &pages[attribute as usize];
+        let pair = |attribute| DVec2::from(page(attribute).pair(row).map(f64::from));
+        let tint = Vec4::from((page(Tint).word(row) * page(Visible).word(row)).to_le_bytes().map(f32::from));
+        Transform {
+            foot: ground.plane(origin + pair(Xy)),
+            lift: f64::from(page(Z).float(row)) * ground.lift,
+            rise: pair(Scale).y.abs(),
+            turn: Turn::by(page(Rotation).float(row)).scaled(pair(Scale)),
+            tint: tint / 255.0,
+            key: page(Key).float(row),
+            crop: NONE,
+        }
+    }
+
+    #[inline(always)]
+    pub fn then(&self, child: &Transform) -> Transform {
+        Transform {
+            foot: self.foot + self.turn.of(child.foot),
+            lift: self.lift + self.rise * child.lift,
+            rise: self.rise * child.rise,
+            turn: self.turn.after(child.turn),
+            tint: self.tint * child.tint,
+            key: child.key,
+            crop: self.crop,
+        }
+    }
+
+    /// Where it is drawn.
+    #[inline(always)]
+    pub fn at(&self) -> DVec2 {
+        self.foot.with_y(self.foot.y - self.lift)
+    }
+
+    /// For a colour as in the `tint` column.
+    #[inline(always)]
+    pub fn tinted(&self, color: u32) -> u32 {
+        let color = Vec4::from(color.to_le_bytes().map(f32::from)) * self.tint + 0.5;
+        u32::from_le_bytes(color.to_array().map(|channel| channel as u8))
+    }
+}
+
+impl Transforms {
+    #[inline(always)]
+    pub fn of(&self, slot: u32) -> &Transform {
+        self.all.get(slot as usize).unwrap_or(&Transform::NONE)
+    }
+
+    /// Notes which tables must be worked out again, and returns whether any must.
+    fn compare(&mut self, scene: &Scene) -> bool {
+        let tree = &scene.tree;
+        if self.tree.as_ptr() != Arc::as_ptr(tree) {
+            self.tree = Arc::downgrade(tree);
+            self.seen.resize_with(tree.tables.len(), Seen::default);
+            self.seen.iter_mut().for_each(|seen| seen.settings = None);
+            self.all.resize(tree.nodes.len(), Transform::NONE);
+            self.all.shrink_to(2 * tree.nodes.len());
+            (self.crops, self.plain) = (Vec::new(), true);
+        }
+        for (seen, batch) in
+            self.seen.iter_mut().zip(tree.tables.iter().filter_map(|table| scene.batches.get(table.batch)))
+        {
+            let (place, settings) = (&batch.place, &scene.settings);
+            let is_still = place.was_at.gliding_from(&settings.clock).is_none();
+            let now =
+                (place.origin, place.shift, place.plane, place.visible, settings.ground, settings.screens);
+            seen.changed =
+                std::mem::replace(&mut seen.settings, is_still.then_some(now)) != Some(now) || !is_still;
+            seen.changed |= batch.differs_from(&mut seen.columns, &INPUTS);
+        }
+        // Parents are nearly always in earlier tables. A tangle is not worth unpicking.
+        for round in 0.. {
+            let mut spread = false;
+            for (at, table) in tree.tables.iter().enumerate() {
+                if !self.seen[at].changed
+                    && (round == 3 || table.parents.iter().any(|&it| self.seen[it as usize].changed))
+                {
+                    (self.seen[at].changed, spread) = (true, true);
+                }
+            }
+            if !spread {
+                break;
+            }
+        }
+        self.seen.iter().any(|seen| seen.changed)
+    }
+
+    fn update(&mut self, scene: &Scene) {
+        self.worked_out = 0;
+        if !self.compare(scene) {
+            return;
+        }
+        let tree = &*scene.tree;
+        for (at, table) in tree.tables.iter().enumerate() {
+            if let Some(batch) = scene.batches.get(table.batch).filter(|_| self.seen[at].changed) {
+                self.seen[at].plain = self.read_table(scene, batch, &tree.slots[table.rows.clone()]);
+                self.worked_out += table.rows.len();
+            }
+        }
+        self.plain = self.seen.iter().all(|seen| seen.plain);
+        for (slot, node) in
+            tree.nodes.iter().enumerate().filter(|(_, node)| self.seen[node.table as usize].changed)
+        {
+            let own = self.all[slot];
+            if node.parent != NONE {
+                self.all[slot] = self.all[node.parent as usize].then(&own);
+            }
+            if own.crop != NONE {
+                let outer = self.of(node.parent).crop;
+                let scope = if node.effect == 0 { node.scope } else { tree.node(node.parent).scope };
+                let (Crop { corner, sides, .. }, world) = (self.crops[slot], &mut self.all[slot]);
+                let crop = Crop {
+                    corner: world.at() + world.turn.of(corner),
+                    sides: world.turn.after(sides),
+                    outer,
+                    scope,
+                };
+                world.crop = slot as u32;
+                self.crops[slot] =
+                    self.crops.get(outer as usize).and_then(|outer| crop.within(outer)).unwrap_or(crop);
+            }
+        }
+    }
+
+    /// Gives a table's slots their transforms and crops within their parents. Returns whether all are plain.
+    fn read_table(&mut self, scene: &Scene, batch: &Batch, slots: &[u32]) -> bool {
+        let (place, tree, mut plain) = (&batch.place, &*scene.tree, true);
+        let mut layer = None;
+        let mut first = 0;
+        // Each world glides, or does not, by itself.
+        let glides =
+            |&slot: &u32| scene.gliding_from(&place.was_at, tree.node(slot).name.world).map(|(_, slot)| slot);
+        let any_glide = place.was_at.gliding_from(&scene.settings.clock).is_some();
+        for slots in
+            slots.chunks(RUN).flat_map(|page| page.chunk_by(|a, b| !any_glide || glides(a) == glides(b)))
+        {
+            let gliding = glides(&slots[0]).map(|slot| (slot, scene.settings.clock.fraction));
+            let origin = scene.glided(&place.was_at, place.origin, tree.node(slots[0]).name.world);
+            let pages = read(batch, Order::STORED, first..first + slots.len(), gliding, &mut self.buffers);
+            first += slots.len();
+            for (row, &slot) in slots.iter().enumerate() {
+                let number = tree.node(slot).layer;
+                let (_, ground) = *layer.insert(
+                    layer
+                        .filter(|&(last, _)| last == number)
+                        .unwrap_or_else(|| (number, scene.ground_of(place, number))),
+                );
+                let mut own = Transform::of_row(&pages, row, origin, ground);
+                own.foot += place.shift;
+                own.tint.w *= if place.visible { pages[Opacity as usize].float(row) } else { 0.0 };
+                plain &= own.turn == Turn::NONE && own.tint == Vec4::ONE;
+                let [size, corner] = [Attribute::Crop, CropAt]
+                    .map(|it| DVec2::from(pages[it as usize].pair(row).map(f64::from)));
+                if size.cmpge(DVec2::ZERO).all() {
+                    let crop = Crop { corner, sides: Turn::NONE.scaled(size), outer: NONE, scope: NONE };
+                    self.crops.resize(self.all.len(), crop);
+                    (self.crops[slot as usize], own.crop) = (crop, slot);
+                }
+                self.all[slot as usize] = own;
+            }
+        }
+        plain
+    }
+}
+
+impl Crop {
+    /// Both as one, if both are upright, so that a deep pile of them costs no more than one.
+    fn within(self, outer: &Crop) -> Option<Crop> {
+        let ends = |crop: &Crop| {
+            let far = crop.corner + crop.sides.as_scale()?;
+            Some([crop.corner.min(far), crop.corner.max(far)])
+        };
+        let (a, b) = (ends(&self).filter(|_| self.scope == outer.scope)?, ends(outer)?);
+        let corner = a[0].max(b[0]);
+        Some(Crop { corner, sides: Turn::NONE.scaled((a[1].min(b[1]) - corner).max(DVec2::ZERO)), ..*outer })
+    }
+}
+
+impl Scene {
+    /// At the time that is drawn.
+    pub fn transforms(&self) -> MutexGuard<'_, Transforms> {
+        let mut transforms = self.transforms.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        transforms.update(self);
+        transforms
+    }
+
+    /// Of one row at the present tick, through all of its ancestors. It also gives how many those are, and whether
+    /// it or any of them has just teleported.
+    pub(super) fn trace(&self, batch: &Batch, row: usize) -> (Transform, usize, bool) {
+        let parent = self.tree.find(self.name_in(batch, Parent, row));
+        let ancestors = std::iter::successors(parent.map(|slot| self.tree.node(slot)), |node| {
+            self.tree.nodes.get(node.parent as usize)
+        });
+        let rows = ancestors.filter_map(|node| {
+            let batch = self.batches.get(self.tree.tables[node.table as usize].batch)?;
+            Some((batch, node.row as usize, self.ground_of(&batch.place, node.layer)))
+        });
+        let (mut whole, mut count, mut teleported) = (Transform::NONE, 0, false);
+        for (batch, row, ground) in
+            [(batch, row, self.settings.ground.unless(batch.place.plane))].into_iter().chain(rows)
+        {
+            let mut buffers = Default::default();
+            let pages = read(batch, Order::STORED, row..row + 1, None, &mut buffers);
+            let mut own = Transform::of_row(&pages, 0, batch.place.origin, ground);
+            own.foot += batch.place.shift;
+            teleported |= batch.place.was_at.has_changed(self.now) && batch.column(Teleport).get(row)[0] == 1;
+            (whole, count) = (own.then(&whole), count + 1);
+        }
+        (whole, count, teleported)
+    }
+}
