@@ -106,6 +106,7 @@ pub fn with_world(seed: u64, mut commands: Vec<Kind>) -> Vec<Kind> {
         sort: rng.i32(1..=4),
         screen,
         anchor: pair(rng, &[0.0, 0.5]),
+        ..SetLayer::default()
     }));
     for id in VIEWS.into_iter().filter(|id| (seed / 2 + u64::from(*id)).is_multiple_of(3)) {
         let camera = Camera {
