@@ -1,144 +1,33 @@
 //! Batches of sprites, nodes, shapes and all other rows.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use multiplane_proto::command::Kind;
-use multiplane_proto::{
-    AppendRows, BatchKind, Blend, FreeBatch, PatchRows, RemoveRows, SetBatch, SetRows, Sort,
-};
+use multiplane_proto::{AppendRows, BatchKind, FreeBatch, PatchRows, RemoveRows, SetBatch, SetRows};
 
-use crate::{Emitter, Error, Pending, Rows, Scene, Select, Sheet, Style};
-
-/// What is not set stays as it is. A new batch has the normal blend, and its rows are on their parents'
-/// layers, or else on layer 0.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct BatchOptions(SetBatch);
-
-impl BatchOptions {
-    pub fn new() -> BatchOptions {
-        BatchOptions::default()
-    }
-
-    /// From -512 to 511. Higher layers are on top.
-    pub fn layer(mut self, layer: i32) -> Self {
-        self.0.layer = Some(layer);
-        self
-    }
-
-    /// Names a group from [`Scene::group`] in place of a layer. With 0 the batch names neither.
-    pub fn group(mut self, group: u32) -> Self {
-        self.0.group = Some(group);
-        self
-    }
-
-    /// Sets the order of the batch's whole layer. Two batches of a layer may not disagree.
-    pub fn sort(mut self, sort: Sort) -> Self {
-        self.0.set_sort(sort);
-        self
-    }
-
-    pub fn blend(mut self, blend: Blend) -> Self {
-        self.0.set_blend(blend);
-        self
-    }
-
-    /// Added to every row's position. Keep it near the sprites when they are far from (0, 0).
-    pub fn origin(mut self, x: f64, y: f64) -> Self {
-        self.0.origin = Some([x, y].into());
-        self
-    }
-
-    pub fn visible(mut self, visible: bool) -> Self {
-        self.0.visible = Some(visible);
-        self
-    }
-
-    /// Puts its origin and positions on the scene's plane, whatever the scene's axes. z lifts by one unit.
-    pub fn plane(mut self, plane: bool) -> Self {
-        self.0.plane = Some(plane);
-        self
-    }
-
-    /// Moves its picture on the plane, and not its place in the order.
-    pub fn shift(mut self, x: f64, y: f64) -> Self {
-        self.0.shift = Some([x, y].into());
-        self
-    }
-
-    /// Puts its rows in every world, whatever their `world`. [`Scene::reset`] does not remove them.
-    pub fn all_worlds(mut self, all_worlds: bool) -> Self {
-        self.0.all_worlds = Some(all_worlds);
-        self
-    }
-}
-
-macro_rules! kinds {
-    ($($(#[$doc:meta])* $name:ident: $kind:ident;)*) => {$(
-        $(#[$doc])*
-        pub fn $name(&self, options: BatchOptions) -> Pending<Batch> {
-            self.batch(BatchKind::$kind, None, options, Style::new())
-        }
-    )*};
-}
-
-/// Each of these makes an empty batch. [`BatchKind`] lists the columns of each kind.
-impl Scene {
-    pub fn sprites(&self, sheet: &Sheet, options: BatchOptions) -> Pending<Sprites> {
-        self.batch(BatchKind::Sprites, Some(sheet), options, Style::new())
-    }
-
-    kinds! {
-        /// Nodes draw nothing. They move, turn, scale, tint and hide the rows that name them as
-        /// [`Rows::parent`], and when one is removed, so are those.
-        nodes: Nodes;
-        circles: Circles;
-        rectangles: Rectangles;
-        /// Each goes from `xy` to [`Rows::to`].
-        lines: Lines;
-        arrows: Arrows;
-        polylines: Polylines;
-        /// They may be concave, cross themselves or have holes.
-        polygons: Polygons;
-        /// Each fills from the left, as far as [`Rows::value`].
-        bars: Bars;
-        texts: Texts;
-        /// Each row is a grid of [`Rows::values`].
-        heatmaps: Heatmaps;
-        /// They belong in a layer with [`Effect::ambient`](crate::Effect::ambient).
-        lights: Lights;
-    }
-
-    /// Each row throws particles, which with no sheet are discs.
-    pub fn emitters(&self, sheet: Option<&Sheet>, emitter: Emitter, options: BatchOptions) -> Pending<Batch> {
-        self.batch(BatchKind::Emitters, sheet, options, Style::new().emitter(emitter))
-    }
-
-    /// A batch of any kind, made together with its style or not at all.
-    pub fn batch(
-        &self,
-        kind: BatchKind,
-        sheet: Option<&Sheet>,
-        options: BatchOptions,
-        style: Style,
-    ) -> Pending<Batch> {
-        let batch = Batch { scene: self.clone(), id: self.connection.new_id(), kind };
-        let options = BatchOptions(SetBatch { kind: kind.into(), ..options.0 });
-        let style = style.into_command(&batch);
-        style.map_or_else(Pending::failed, |style| self.make(batch.command(options, sheet), style, batch))
-    }
-}
+use crate::tentative::{Fate, Tentative};
+use crate::{BatchOptions, Error, Pending, Rows, Scene, Select, Sheet, Style};
 
 /// A table with a row for each thing of one kind. Changes to it are queued for the scene's next frame.
 #[derive(Clone)]
 pub struct Batch {
     pub(crate) scene: Scene,
     pub(crate) id: u32,
-    pub(crate) kind: BatchKind,
+    kind: BatchKind,
+    /// Whether it has ever been given a number of rows.
+    counted: Arc<Mutex<Tentative<bool>>>,
 }
 
 /// A batch of sprites.
 pub type Sprites = Batch;
 
 impl Batch {
+    pub(crate) fn new(scene: Scene, id: u32, kind: BatchKind, counted: bool) -> Batch {
+        let mut known = Tentative::default();
+        known.set(counted, &Fate::default());
+        Batch { scene, id, kind, counted: Arc::new(Mutex::new(known)) }
+    }
+
     pub fn kind(&self) -> BatchKind {
         self.kind
     }
@@ -147,16 +36,21 @@ impl Batch {
         self.id
     }
 
-    /// Replaces the columns given. The length of `xy`, or else [`Rows::count`], is the new number
-    /// of rows. With neither, the batch keeps its rows.
+    /// Replaces the columns given. [`Rows::count`] is the new number of rows, or else the length of `xy`,
+    /// of a slice of `points` or `values`, or of nodes' `id`. With none of these the batch keeps its rows,
+    /// but one that is not of sprites and has never been given any gets as many as the columns have.
     pub fn set(&self, rows: Rows) {
-        self.queue(Kind::SetRows(SetRows { batch: self.id, ..rows.into() }));
+        self.edit(|counted| {
+            let count = rows.count_for(self.kind, !counted);
+            (Kind::SetRows(SetRows { batch: self.id, count, columns: Some(rows.columns) }), count.is_some())
+        });
     }
 
     /// Adds rows at the end: as many as the columns have, or one if they are all single values.
     pub fn append(&self, rows: Rows) {
         let count = rows.count.or(rows.longest).unwrap_or(1);
-        self.queue(Kind::AppendRows(AppendRows { batch: self.id, count, columns: Some(rows.columns) }));
+        let append = AppendRows { batch: self.id, count, columns: Some(rows.columns) };
+        self.edit(|_| (Kind::AppendRows(append), true));
     }
 
     /// Changes the columns given, in the rows selected.
@@ -197,15 +91,27 @@ impl Batch {
         }
     }
 
-    fn command(&self, options: BatchOptions, sheet: Option<&Sheet>) -> Result<Kind, Error> {
+    pub(crate) fn command(&self, options: BatchOptions, sheet: Option<&Sheet>) -> Result<Kind, Error> {
         let sheet = sheet.map(|sheet| sheet.use_in(&self.scene)).transpose()?;
         Ok(Kind::SetBatch(SetBatch { id: self.id, sheet, ..options.0 }))
     }
 
     fn queue(&self, change: Kind) {
-        self.scene.connection.queue(self.scene.id, |unsent| match self.kind {
-            BatchKind::Nodes => unsent.push_to_nodes(self.id, change),
-            _ => unsent.push(self.id, change),
+        self.edit(|_| (change, false));
+    }
+
+    /// `change` is told whether the batch has been given a number of rows, and says whether it gives one.
+    fn edit(&self, change: impl FnOnce(bool) -> (Kind, bool)) {
+        self.scene.connection.queue(self.scene.id, |unsent| {
+            let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
+            let (change, counts) = change(counted.get());
+            if counts {
+                counted.set(true, &unsent.fate);
+            }
+            match self.kind {
+                BatchKind::Nodes => unsent.push_to_nodes(self.id, change),
+                _ => unsent.push(self.id, change),
+            }
         });
     }
 }

@@ -14,6 +14,7 @@ use crate::launch::Daemon;
 use crate::link::{Link, Process};
 use crate::mailbox::Mailbox;
 use crate::size::check_size;
+use crate::tentative::{Fate, Tentative};
 use crate::unsent::Unsent;
 use crate::{Error, Pending, Rendered, Transport};
 
@@ -35,7 +36,9 @@ struct State {
     /// By scene.
     unsent: HashMap<u32, Unsent>,
     /// By scene: how far into its present tick it was last drawn.
-    fractions: HashMap<u32, Option<f64>>,
+    fractions: HashMap<u32, Tentative<Option<f64>>>,
+    /// That of the frame which is being sent, if it matters.
+    fate: Option<Fate>,
     link: Link,
     _daemon: Option<Daemon>,
 }
@@ -58,6 +61,7 @@ impl Connection {
                 frames: 0,
                 unsent: HashMap::new(),
                 fractions: HashMap::new(),
+                fate: None,
                 link,
                 _daemon: daemon,
             })),
@@ -157,10 +161,11 @@ impl Connection {
         let connection = Arc::clone(self);
         Pending::new(async move {
             let result = sent.await;
-            if let Err(Error::Rejected(error)) = &result
-                && (error.field == "commands" || error.field.starts_with(&own_field))
-            {
+            let Err(Error::Rejected(error)) = &result else { return result };
+            if error.field == "commands" || error.field.starts_with(&own_field) {
                 connection.with_state(|state| state.unsent.entry(scene).or_default().restore(taken))?;
+            } else {
+                taken.fate.discard();
             }
             result
         })
@@ -190,7 +195,7 @@ impl Connection {
     /// Sends a question about the scene as it was last sent and drawn. Queued changes stay queued.
     pub fn ask(self: &Arc<Self>, frame: Frame) -> Pending<Rendered> {
         self.lockstep(|state| Frame {
-            fraction: state.fractions.get(&frame.scene).copied().flatten(),
+            fraction: state.fractions.get(&frame.scene).and_then(Tentative::get),
             ..frame
         })
     }
@@ -242,8 +247,15 @@ impl Connection {
     ) -> Result<(), Error> {
         self.with_state(|state| {
             let frame = frame(state);
-            check_size(&frame, &self.handshake.limits.unwrap_or_default()).map_err(Error::Rejected)?;
+            let fate = state.fate.take();
+            if let Err(error) = check_size(&frame, &self.handshake.limits.unwrap_or_default()) {
+                fate.inspect(Fate::discard);
+                return Err(Error::Rejected(error));
+            }
             state.frames += 1;
+            if let Some(fate) = fate {
+                self.mailbox.watch(state.frames, fate);
+            }
             state.link.send((frame, numbered(state.frames)));
             Ok(())
         })?
@@ -275,9 +287,11 @@ pub(crate) fn timeless(scene: u32, commands: Vec<Command>) -> Frame {
 
 impl State {
     fn with_unsent(&mut self, frame: Frame) -> Frame {
+        let unsent = self.unsent.remove(&frame.scene).unwrap_or_default();
         if !frame.keep_tick || !frame.render.is_empty() {
-            self.fractions.insert(frame.scene, frame.fraction);
+            self.fractions.entry(frame.scene).or_default().set(frame.fraction, &unsent.fate);
         }
-        Frame { commands: self.unsent.remove(&frame.scene).unwrap_or_default().into_commands(), ..frame }
+        self.fate = unsent.fate.matters().then(|| unsent.fate.clone());
+        Frame { commands: unsent.into_commands(), ..frame }
     }
 }

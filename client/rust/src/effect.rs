@@ -62,6 +62,11 @@ impl Effect {
         self
     }
 
+    /// Whether nothing is set.
+    pub fn is_empty(&self) -> bool {
+        self.set == SetEffect::default()
+    }
+
     pub(crate) fn into_command(mut self, scene: &Scene, of: Of) -> Result<Kind, Error> {
         if let (Some(mask), Some(sheet)) = (&mut self.set.mask, self.mask_sheet) {
             mask.sheet = Some(sheet.use_in(scene)?);

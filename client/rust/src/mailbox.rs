@@ -1,12 +1,13 @@
 //! Where a transport leaves outcomes, for whoever waits for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use multiplane_proto::Outcome;
 use tokio::sync::{Notify, oneshot};
 
+use crate::tentative::Fate;
 use crate::{Error, Rendered};
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ struct State {
     lockstep: HashMap<u64, oneshot::Sender<Result<Rendered, Error>>>,
     /// By scene.
     latest: HashMap<u32, Latest>,
+    /// Of frames that are not yet answered, in order.
+    fates: VecDeque<(u64, Fate)>,
     ended: Option<Error>,
 }
 
@@ -42,6 +45,11 @@ impl Mailbox {
         }
     }
 
+    /// Discards the fate if the frame is rejected.
+    pub fn watch(&self, frame: u64, fate: Fate) {
+        self.state().fates.push_back((frame, fate));
+    }
+
     /// From now until `forget`, the scene's latest outcomes are kept.
     pub fn expect_latest(&self, scene: u32) {
         self.state().latest.entry(scene).or_default();
@@ -55,6 +63,13 @@ impl Mailbox {
             None => Rendered::new(outcome, &payload),
         };
         let mut state = self.state();
+        // A rejection is never overtaken, so the frames before this one have no more to hear.
+        let answered = state.fates.partition_point(|&(watched, _)| watched <= frame);
+        for (watched, fate) in state.fates.drain(..answered) {
+            if watched == frame && matches!(result, Err(Error::Rejected(_))) {
+                fate.discard();
+            }
+        }
         if let Some(waiting) = state.lockstep.remove(&frame) {
             drop(state);
             _ = waiting.send(result);

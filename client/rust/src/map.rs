@@ -123,7 +123,7 @@ impl Map {
             info,
             sheet: info.sheet.and_then(|id| self.sheets.get(&id).cloned()),
             tilemap: info.tilemap.map(|id| Tilemap { scene: scene(), id }),
-            sprites: info.batch.map(|id| Sprites { scene: scene(), id, kind: BatchKind::Sprites }),
+            sprites: info.batch.map(|id| Sprites::new(scene(), id, BatchKind::Sprites, true)),
             parallax: info.parallax.map(|id| Parallax { scene: scene(), id }),
         })
     }

@@ -4,7 +4,7 @@ use bytemuck::NoUninit;
 use bytes::Bytes;
 use multiplane_proto::columns::{Attribute, ListAttribute};
 use multiplane_proto::selection::By;
-use multiplane_proto::{Column, Columns, Selection, SetRows, column};
+use multiplane_proto::{BatchKind, Column, Columns, Selection, SetRows, column};
 
 use crate::Lists;
 
@@ -113,6 +113,20 @@ pub struct Rows {
 impl Rows {
     pub fn new() -> Rows {
         Rows::default()
+    }
+
+    /// The number of rows that a batch of this kind has after [`Batch::set`](crate::Batch::set), unless it
+    /// keeps its own.
+    pub(crate) fn count_for(&self, kind: BatchKind, is_first: bool) -> Option<u32> {
+        let Columns { xy, to, id, text, points, values, .. } = &*self.columns;
+        let id = id.as_ref().filter(|_| kind == BatchKind::Nodes);
+        let lists_rows = [points, values].into_iter().flatten().any(|lists| lists.ends.is_some())
+            || id.is_some_and(|id| matches!(id.values, Some(column::Values::Each(_))));
+        // A colour or a width for all rows is not a row: it may be meant for those that are appended.
+        let is_a_row = xy.as_ref().or(to.as_ref()).or(id).is_some()
+            || [text, points, values].into_iter().any(Option::is_some);
+        let counts = lists_rows || is_first && kind != BatchKind::Sprites;
+        self.count.or(self.longest.or(is_a_row.then_some(1)).filter(|_| counts))
     }
 
     /// States the number of rows, which is otherwise the length of `xy`.

@@ -10,8 +10,11 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::steer::Following;
 use multiplane_proto::{Column, Columns, Command, SetRows, SetTiles};
 
+use crate::tentative::Fate;
+
 #[derive(Clone, Default)]
 pub(crate) struct Unsent {
+    pub fate: Fate,
     /// Each with the id of the object or scene that it changes.
     changes: Vec<(u32, Kind)>,
     /// Where each one's last change is.
