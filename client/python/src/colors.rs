@@ -31,6 +31,17 @@ pub fn one(name: &'static str, value: &Bound<PyAny>) -> PyResult<[u8; 4]> {
     Ok(rgba(color.values(), channels)[0])
 }
 
+/// One colour, or a list of at least one.
+pub fn several(argument: Argument, value: &Bound<PyAny>) -> PyResult<Vec<[u8; 4]>> {
+    let colors = read(argument, value)?;
+    match colors.shape[..] {
+        [channels @ (3 | 4)] | [(1..), channels @ (3 | 4)] => {
+            Ok(rgba(colors.values(), channels).into_owned())
+        }
+        _ => Err(argument.wrong_shape(&colors.shape)),
+    }
+}
+
 /// From grey, RGB or RGBA. Without an alpha, a colour is opaque.
 pub fn rgba(values: &[u8], channels: usize) -> Cow<'_, [[u8; 4]]> {
     match channels {

@@ -32,7 +32,7 @@ impl Rendered {
 
     /// The fields of `multiplane.Stats`.
     #[getter]
-    fn stats(&self) -> (u64, u64, u64, u64, u64, u64, Option<&'static str>, u64) {
+    fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let stats = &self.0.stats;
         let backend = (!self.0.images.is_empty()).then(|| names::BACKEND.name(Some(stats.backend())));
         (
@@ -44,7 +44,12 @@ impl Rendered {
             stats.visible,
             backend,
             stats.dispatches,
+            stats.transformed,
+            stats.sorted,
+            stats.surfaces,
+            stats.surface_pixels,
         )
+            .into_bound_py_any(py)
     }
 }
 

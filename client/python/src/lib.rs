@@ -5,26 +5,32 @@
 //! queues anything, so one that raises has changed nothing.
 
 mod argument;
+mod batch;
 mod colors;
 mod error;
+mod font;
 mod image;
 mod keywords;
+mod layer;
 mod lens;
 mod listing;
+mod lists;
 mod map;
 mod names;
 mod narrow;
 mod numbers;
 mod parallax;
 mod pending;
+mod pick;
+mod report;
 mod rows;
 mod scene;
 mod scratch;
 mod server;
 mod session;
 mod sheet;
-mod sprites;
 mod steering;
+mod style;
 mod tilemap;
 mod view;
 
@@ -37,6 +43,9 @@ type Given<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 #[pymodule(gil_used = true)]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("NO_LAYER", multiplane_client::NO_LAYER)?;
+    module.add_class::<batch::Batch>()?;
+    module.add_class::<font::Font>()?;
     module.add_class::<image::Image>()?;
     module.add_class::<image::Rendered>()?;
     module.add_class::<lens::Lenses>()?;
@@ -46,7 +55,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<scene::Scene>()?;
     module.add_class::<server::Server>()?;
     module.add_class::<sheet::Sheet>()?;
-    module.add_class::<sprites::Sprites>()?;
     module.add_class::<tilemap::Tilemap>()?;
     module.add_class::<view::View>()
 }

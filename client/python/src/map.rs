@@ -8,24 +8,15 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::argument::{flag, point, whole};
+use crate::batch::Batch;
 use crate::keywords::Keywords;
 use crate::listing::{color, pair};
 use crate::names;
 use crate::parallax::Parallax;
+use crate::report::{Fields, fields};
 use crate::session::{Session, call};
 use crate::sheet::Sheet;
-use crate::sprites::Sprites;
 use crate::tilemap::Tilemap;
-
-type Fields<'py> = Bound<'py, PyDict>;
-
-macro_rules! fields {
-    ($py:expr, $($name:ident: $value:expr),* $(,)?) => {{
-        let fields = PyDict::new($py);
-        $(fields.set_item(stringify!($name), $value)?;)*
-        Ok(fields)
-    }};
-}
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct Map {
@@ -71,7 +62,7 @@ impl Map {
             properties: properties(py, &info.properties)?,
             sheet: layer.sheet.map(|sheet| Sheet { sheet }),
             tilemap: layer.tilemap.map(|tilemap| Tilemap { session: session(), tilemap }),
-            sprites: layer.sprites.map(|sprites| Sprites { session: session(), sprites }),
+            sprites: layer.sprites.map(|batch| Batch { session: session(), batch }),
             parallax: layer.parallax.map(|parallax| Parallax { session: session(), parallax }),
         }
     }

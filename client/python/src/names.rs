@@ -1,7 +1,8 @@
 //! The strings that stand for the protocol's enums.
 
 use multiplane_client::{
-    Backend, Blend, Encoding, Filter, Format, Order, Orientation, Play, Preset, Sort, Stagger, Transport,
+    Align, Backend, Blend, Cap, Encoding, Filter, Format, Order, Orientation, Play, Preset, Sort, Stagger,
+    Tiling, Transport,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -11,6 +12,10 @@ use crate::error::{BadType, BadValue};
 /// An argument's name, and its choices.
 pub struct Names<T: 'static>(&'static str, &'static [(&'static str, T)]);
 
+pub const ALIGN: Names<Align> = Names(
+    "align",
+    &[("left", Align::Left), ("center", Align::Center), ("right", Align::Right), ("justify", Align::Justify)],
+);
 pub const BACKEND: Names<Option<Backend>> =
     Names("backend", &[("auto", None), ("cpu", Some(Backend::Cpu)), ("gpu", Some(Backend::Gpu))]);
 pub const BLEND: Names<Blend> = Names(
@@ -22,6 +27,8 @@ pub const BLEND: Names<Blend> = Names(
         ("screen", Blend::Screen),
     ],
 );
+pub const CAP: Names<Cap> =
+    Names("cap", &[("butt", Cap::Butt), ("round", Cap::Round), ("square", Cap::Square)]);
 pub const ENCODING: Names<Encoding> = Names("encoding", &[("raw", Encoding::Raw), ("png", Encoding::Png)]);
 pub const FILTER: Names<Filter> =
     Names("filter", &[("nearest", Filter::Nearest), ("linear", Filter::Linear)]);
@@ -57,8 +64,17 @@ pub const PRESET: Names<Preset> = Names(
         ("foreground", Preset::Foreground),
     ],
 );
-pub const SORT: Names<Sort> =
-    Names("sort", &[("none", Sort::None), ("y", Sort::Y), ("key", Sort::Key), ("depth", Sort::Depth)]);
+pub const SORT: Names<Sort> = Names(
+    "sort",
+    &[
+        ("none", Sort::None),
+        ("y", Sort::Y),
+        ("key", Sort::Key),
+        ("depth", Sort::Depth),
+        ("distance", Sort::Distance),
+        ("any", Sort::Any),
+    ],
+);
 pub const STAGGER: Names<Stagger> = Names(
     "stagger",
     &[
@@ -66,6 +82,15 @@ pub const STAGGER: Names<Stagger> = Names(
         ("even-rows", Stagger::EvenRows),
         ("odd-columns", Stagger::OddColumns),
         ("even-columns", Stagger::EvenColumns),
+    ],
+);
+pub const TILING: Names<Tiling> = Names(
+    "tiling",
+    &[
+        ("square", Tiling::Square),
+        ("smooth", Tiling::Smooth),
+        ("hex-rows", Tiling::HexRows),
+        ("hex-columns", Tiling::HexColumns),
     ],
 );
 pub const TRANSPORT: Names<Transport> =

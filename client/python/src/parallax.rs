@@ -5,11 +5,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::argument::{Argument, flag, pair, whole};
+use crate::batch::Batch;
 use crate::error::BadValue;
 use crate::keywords::Keywords;
 use crate::session::{Session, call};
 use crate::sheet::Sheet;
-use crate::sprites::Sprites;
 use crate::tilemap::Tilemap;
 use crate::view::View;
 use crate::{colors, names};
@@ -65,7 +65,7 @@ impl Parallax {
 pub enum Source<'py> {
     Sheet(Bound<'py, Sheet>),
     Tilemap(Bound<'py, Tilemap>),
-    Sprites(Bound<'py, Sprites>),
+    Batch(Bound<'py, Batch>),
 }
 
 impl Source<'_> {
@@ -80,7 +80,7 @@ impl Source<'_> {
                 Ok(sdk::Source::Image { sheet, frame: frame.transpose()?.unwrap_or(0), rect })
             }
             (Source::Tilemap(tilemap), None, None) => Ok((&tilemap.get().tilemap).into()),
-            (Source::Sprites(sprites), None, None) => Ok((&sprites.get().sprites).into()),
+            (Source::Batch(batch), None, None) => Ok((&batch.get().batch).into()),
             _ => Err(BadValue::new_err("frame and rect must be None unless the source is a sheet")),
         }
     }
@@ -100,6 +100,7 @@ pub fn options(settings: &Keywords) -> PyResult<ParallaxOptions> {
         .choose(&names::BLEND, ParallaxOptions::blend)?
         .set("tint", colors::one, ParallaxOptions::tint)?
         .set("enabled", flag, ParallaxOptions::enabled)?
+        .set("parent", whole, ParallaxOptions::parent)?
         .set("plane", flag, ParallaxOptions::plane)?;
     Ok(applied.options)
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use multiplane_client::{self as sdk, LayerOptions, MapOptions, Moment, SceneOptions, Tick};
+use multiplane_client::{self as sdk, BatchKind, MapOptions, Moment, SceneOptions, Tick};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyString};
 
-use crate::argument::{self, Argument, flag, number, point, whole};
+use crate::argument::{self, Argument, flag, number, whole};
+use crate::batch::{self, Batch};
 use crate::error::exception;
 use crate::image::Rendered;
 use crate::keywords::Keywords;
@@ -15,10 +16,9 @@ use crate::parallax::{self, Parallax};
 use crate::pending::Pending;
 use crate::session::{Session, call};
 use crate::sheet::Sheet;
-use crate::sprites::{self, Sprites};
 use crate::tilemap::{self, Tilemap};
 use crate::view::{self, View};
-use crate::{Given, listing, names};
+use crate::{Given, layer, listing, style};
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct Scene {
@@ -46,10 +46,12 @@ impl Scene {
         })
     }
 
-    fn sprites(&self, py: Python, sheet: &Sheet, settings: Keywords) -> PyResult<Sprites> {
-        let options = sprites::options(&settings)?;
-        let sprites = call(py, || self.scene.sprites(&sheet.sheet, options))?;
-        Ok(Sprites { session: self.session.clone(), sprites })
+    fn batch(&self, py: Python, kind: &str, sheet: Option<&Sheet>, settings: Keywords) -> PyResult<Batch> {
+        let kind =
+            BatchKind::from_str_name(&format!("BATCH_KIND_{}", kind.to_uppercase())).unwrap_or_default();
+        let (options, style) = (batch::options(&settings)?, style::style(&settings)?);
+        let batch = call(py, || self.scene.batch(kind, sheet.map(|sheet| &sheet.sheet), options, style))?;
+        Ok(Batch { session: self.session.clone(), batch })
     }
 
     fn tilemap(&self, py: Python, sheet: &Sheet, settings: Keywords, cells: Keywords) -> PyResult<Tilemap> {
@@ -70,14 +72,39 @@ impl Scene {
     }
 
     fn layer(&self, py: Python, settings: Keywords) -> PyResult<()> {
-        let layer = settings.need("layer", whole)?;
-        let options = settings
-            .onto(LayerOptions::new())
-            .choose(&names::SORT, LayerOptions::sort)?
-            .set("screen", flag, LayerOptions::screen)?
-            .set_xy("anchor", point, LayerOptions::anchor)?
-            .options;
-        call(py, || self.scene.layer(layer, options))
+        let (number, options) = (settings.need("layer", whole)?, layer::options(&settings)?);
+        let effect = Some(layer::effect(&settings)?).filter(|effect| !effect.is_empty());
+        call(py, || self.scene.layer_with(number, Some(options), effect, None))
+    }
+
+    fn clear_layer_effect(&self, py: Python, layer: &Bound<PyAny>) -> PyResult<()> {
+        let layer = whole("layer", layer)?;
+        call(py, || self.scene.clear_layer_effect(layer))
+    }
+
+    fn layer_camera(&self, py: Python, settings: Keywords) -> PyResult<()> {
+        let (number, options) = (settings.need("layer", whole)?, layer::options(&settings)?);
+        let camera = layer::camera(&settings)?;
+        call(py, || self.scene.layer_with(number, Some(options), None, Some(camera)))
+    }
+
+    fn clear_layer_camera(&self, py: Python, layer: &Bound<PyAny>) -> PyResult<()> {
+        let layer = whole("layer", layer)?;
+        call(py, || self.scene.clear_layer_camera(layer))
+    }
+
+    fn effect(&self, py: Python, id: u32, settings: Keywords) -> PyResult<()> {
+        let effect = layer::effect(&settings)?;
+        call(py, || self.scene.effect(id, effect))
+    }
+
+    fn clear_effect(&self, py: Python, id: u32) -> PyResult<()> {
+        call(py, || self.scene.clear_effect(id))
+    }
+
+    fn group(&self, py: Python, settings: Keywords) -> PyResult<()> {
+        let (group, layer) = (settings.need("group", whole)?, settings.get("layer", whole)?);
+        call(py, || self.scene.group(group, layer))
     }
 
     fn configure(&self, settings: Keywords) -> PyResult<()> {

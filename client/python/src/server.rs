@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use crate::argument::{Argument, whole};
 use crate::error::BadValue;
+use crate::font::{self, Font};
 use crate::keywords::Keywords;
 use crate::scene::{self, Scene};
 use crate::session::{Session, call};
@@ -85,6 +86,11 @@ impl Server {
     fn sheet(&self, py: Python, source: Source) -> PyResult<Sheet> {
         let options = source.read(py, &self.server)?;
         Ok(Sheet { sheet: call(py, || self.server.sheet(options))? })
+    }
+
+    fn font(&self, py: Python, source: &Bound<PyAny>) -> PyResult<Font> {
+        let file = font::file(source)?;
+        Ok(Font { font: call(py, || self.server.font(file))? })
     }
 
     fn scene(&self, py: Python, settings: Keywords) -> PyResult<Scene> {

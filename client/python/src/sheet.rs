@@ -57,6 +57,8 @@ pub struct Source<'py> {
     clips: Vec<(String, Vec<Bound<'py, PyAny>>, Keywords<'py>)>,
     pivot: Option<Bound<'py, PyAny>>,
     filter: Bound<'py, PyAny>,
+    /// A path, a file's bytes or an array.
+    normals: Option<Bound<'py, PyAny>>,
 }
 
 impl Source<'_> {
@@ -100,11 +102,24 @@ impl Source<'_> {
     fn cut(&self, py: Python) -> PyResult<SheetOptions> {
         let image = match (&self.path, &self.pages, self.image.cast::<PyBytes>()) {
             (Some(path), ..) => py.detach(|| SheetOptions::file(path)).map_err(exception)?,
-            (_, Some(pages), _) => SheetOptions::pages(pages.iter().map(raw).collect::<PyResult<Vec<_>>>()?),
+            (_, Some(pages), _) => SheetOptions::pages(
+                pages.iter().map(|page| raw("image", page)).collect::<PyResult<Vec<_>>>()?,
+            ),
             (.., Ok(file)) => SheetOptions::encoded(file.as_bytes().to_vec()),
-            _ => raw(&self.image).map(|raw| SheetOptions::rgba(raw.width, raw.height, raw.rgba))?,
+            _ => raw("image", &self.image).map(|raw| SheetOptions::rgba(raw.width, raw.height, raw.rgba))?,
         };
         let mut options = image.filter(names::FILTER.read(&self.filter)?);
+        if let Some(normals) = &self.normals {
+            options = match normals.cast::<PyBytes>() {
+                Ok(file) => options.normals_encoded(file.as_bytes().to_vec()),
+                Err(_) if normals.is_instance_of::<PyString>() => {
+                    let path: PathBuf = normals.extract()?;
+                    py.detach(|| options.normals_file(path)).map_err(exception)?
+                }
+                Err(_) => raw("normals", normals)
+                    .map(|raw| options.normals_rgba(raw.width, raw.height, raw.rgba))?,
+            };
+        }
         if let Some(pivot) = &self.pivot {
             let [x, y] = point("pivot", pivot)?;
             options = options.pivot(x, y);
@@ -163,14 +178,14 @@ fn packed_frame(name: &str, settings: &Keywords) -> PyResult<SheetFrame> {
     })
 }
 
-fn raw(image: &Bound<PyAny>) -> PyResult<RawImage> {
-    const IMAGE: Argument =
-        Argument::new("image", "an array of shape (H, W, 4), (H, W, 3) or (H, W), a path, or a file's bytes");
-    let texels = colors::read(IMAGE, image)?;
+fn raw(name: &'static str, image: &Bound<PyAny>) -> PyResult<RawImage> {
+    let argument =
+        Argument::new(name, "an array of shape (H, W, 4), (H, W, 3) or (H, W), a path, or a file's bytes");
+    let texels = colors::read(argument, image)?;
     let (height, width, channels) = match texels.shape[..] {
         [height, width] => (height, width, 1),
         [height, width, channels @ (1 | 3 | 4)] => (height, width, channels),
-        _ => return Err(IMAGE.wrong_shape(&texels.shape)),
+        _ => return Err(argument.wrong_shape(&texels.shape)),
     };
     let rgba = colors::rgba(texels.values(), channels).into_owned().into_flattened();
     let side = |side: usize| side.try_into().unwrap_or(u32::MAX);

@@ -4,13 +4,13 @@ use multiplane_client::{Fit, Follow, Region, Shake};
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, flag, number, pair, point, whole};
+use crate::batch::Batch;
 use crate::keywords::Keywords;
-use crate::sprites::Sprites;
 
-pub fn follow(sprites: Option<&Sprites>, settings: &Keywords) -> PyResult<Follow> {
+pub fn follow(batch: Option<&Batch>, settings: &Keywords) -> PyResult<Follow> {
     let id = settings.need("id", whole)?;
     let applied = settings
-        .onto(sprites.map_or_else(Follow::center, |sprites| Follow::sprite(&sprites.sprites, id)))
+        .onto(batch.map_or_else(Follow::center, |batch| Follow::sprite(&batch.batch, id)))
         .set("smoothing", number, Follow::smoothing)?
         .set_xy("dead_zone", pair, Follow::dead_zone)?
         .set_xy("offset", point, Follow::offset)?;

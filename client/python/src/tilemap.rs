@@ -86,6 +86,7 @@ pub fn options(settings: &Keywords) -> PyResult<TilemapOptions> {
         .set("per_world", flag, TilemapOptions::per_world)?
         .set("plane", flag, TilemapOptions::plane)?
         .set_xy("shift", point, TilemapOptions::shift)?
+        .set("parent", whole, TilemapOptions::parent)?
         .set("tile_id", whole, TilemapOptions::tile_id)?;
     Ok(applied.options)
 }

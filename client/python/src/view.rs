@@ -6,6 +6,7 @@ use multiplane_client::{self as sdk, Camera, Cameras, Steering, Values, ViewOpti
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, flag, pair, whole};
+use crate::batch::Batch;
 use crate::error::{BadType, BadValue, exception};
 use crate::image::{Image, picture};
 use crate::keywords::Keywords;
@@ -13,8 +14,7 @@ use crate::lens::Lenses;
 use crate::numbers::Numbers;
 use crate::scene::moment;
 use crate::session::{Session, call};
-use crate::sprites::Sprites;
-use crate::{Given, colors, names, steering};
+use crate::{Given, colors, names, pick, steering};
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct View {
@@ -83,9 +83,9 @@ impl View {
         Ok(())
     }
 
-    /// With no sprites, it follows the centre.
-    fn follow(&self, cameras: Given, sprites: Option<&Sprites>, settings: Keywords) -> PyResult<()> {
-        let follow = steering::follow(sprites, &settings)?;
+    /// With no batch, it follows the centre.
+    fn follow(&self, cameras: Given, batch: Option<&Batch>, settings: Keywords) -> PyResult<()> {
+        let follow = steering::follow(batch, &settings)?;
         self.steer(cameras, |cameras| cameras.follow(follow))?.map_err(exception)
     }
 
@@ -116,6 +116,17 @@ impl View {
 
     fn lenses(&self, py: Python) -> PyResult<Lenses> {
         call(py, || self.view.lenses()).map(Lenses)
+    }
+
+    fn pick_rect(&self, py: Python, settings: Keywords) -> PyResult<Vec<u32>> {
+        let pick = pick::rect(&settings)?;
+        Ok(call(py, || self.view.picks([pick]))?.concat())
+    }
+
+    fn pick_points(&self, py: Python, points: &Bound<PyAny>, camera: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+        let picks = pick::points(points, camera)?;
+        let picked = call(py, || self.view.picks(picks))?;
+        Ok(picked.iter().map(|ids| ids.first().copied().unwrap_or(0)).collect())
     }
 
     /// The pixels, or the pixels and the ids, with nothing else of the frame: the quickest way.
@@ -208,7 +219,7 @@ pub fn options(settings: &Keywords) -> PyResult<(ViewOptions, Option<usize>)> {
     Ok((applied.options, count))
 }
 
-fn layers(name: &'static str, layers: &Bound<PyAny>) -> PyResult<Vec<i32>> {
+pub fn layers(name: &'static str, layers: &Bound<PyAny>) -> PyResult<Vec<i32>> {
     Ok(Argument::new(name, "a list of layer numbers").list(layers)?.values().to_vec())
 }
 

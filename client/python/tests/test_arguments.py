@@ -209,7 +209,7 @@ BAD_CALLS = {
     "scene.parallax(sheet, factor=(1, 2, 3))": "factor must be a pair",
     "scene.parallax(batch, frame=0)": "frame and rect must be None",
     "scene.parallax(server.scene().tilemap(sheet))": "another scene",
-    "view.follow(sheet)": "target must be a Sprites",
+    "view.follow(sheet)": "target must be a Batch",
     "view.follow(server.scene().sprites(sheet))": "another scene",
     "view.bounds((0, 0))": "region must be a map",
     "view.fit(None)": "region must be a map",

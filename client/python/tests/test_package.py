@@ -51,7 +51,7 @@ def test_connect_finds_serve_at_the_default_address(monkeypatch, tmp_path_factor
 
 def test_everything_public_is_documented_and_typed():
     assert (Path(mp.__file__).parent / "py.typed").exists()
-    for name in set(mp.__all__) - {"Ids", "Pixels"}:
+    for name in set(mp.__all__) - {"Ids", "NO_LAYER", "Pixels"}:
         thing = getattr(mp, name)
         assert thing.__doc__, name
         for member, value in vars(thing).items():

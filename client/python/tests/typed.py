@@ -18,6 +18,15 @@ def program() -> None:
         plain.follow(batch, id=level.object("hero").id)
         batch.set(clip=["walk", None], xy=[found.position for found in level.objects])
         assert_type(level.layer("floor").tilemap, mp.Tilemap | None)
+        nodes, labels = scene.nodes(group=1), scene.texts(3, fonts=server.font("a.ttf"), pixel_size=True)
+        nodes.set(id=[1, 2], effect=[scene.effect(matrix=mp.matrices.sepia()), None])
+        labels.append((0, 0), text=np.array(["a"]), align="center", parent=1)
+        labels.patch(ids=[1], radius=2)  # type: ignore[call-arg]
+        scene.circles(colors="magma")  # type: ignore[call-arg]
+        scene.polygons().set(points=[np.zeros((3, 2)), np.ones((4, 2))], fill=(1, 2, 3))
+        scene.heatmaps(colors="magma").configure(tiling="hex-rows", layer=2)
+        scene.layer(3, opacity=[0.5, 1], mask=mp.Mask(layer=4), inside=False)
+        assert_type(plain.pick(1, 2), int | None)
         with labelled.borrow() as (pixels, ids):
             assert_type(pixels, mp.Pixels)
             assert_type(ids, mp.Ids)

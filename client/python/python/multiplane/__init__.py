@@ -1,13 +1,16 @@
 """Multiplane, a sprite render server: send it NumPy columns, and get NumPy pixels back.
 
-Start with `launch` or `connect`. Calls that change a scene, such as `Sprites.set`, only queue the
+Start with `launch` or `connect`. Calls that change a scene, such as `Batch.set`, only queue the
 change. It travels with the scene's next frame, which is applied whole or not at all.
 """
 
 import pkgutil
 
-from . import _native
+from . import _native, matrices
+from ._batch import Batch
 from ._cuts import Clip, Packed, Pages
+from ._effect import Effect, Mask
+from ._emitter import Emitter
 from ._errors import (
     BadType,
     BadValue,
@@ -21,15 +24,31 @@ from ._errors import (
     SessionEnded,
     Timeout,
 )
+from ._figures import Bars, Emitters, Heatmaps, Lights, Texts
+from ._font import Font
 from ._frame import Cameras, Frame, Pending, Stats
 from ._lens import Lens
 from ._map import Map, MapLayer, MapObject, MapTile, MapTileset
 from ._parallax import Parallax
-from ._reports import BatchInfo, CameraInfo, Info, Listing, ParallaxInfo, SheetInfo, TilemapInfo, ViewInfo
+from ._reports import (
+    BatchInfo,
+    CameraInfo,
+    EffectInfo,
+    Info,
+    LayerCameraInfo,
+    Listing,
+    MaskInfo,
+    ParallaxInfo,
+    SheetInfo,
+    StyleInfo,
+    TilemapInfo,
+    ViewInfo,
+)
 from ._scene import Scene
 from ._server import Server, connect, launch
+from ._shapes import Arrows, Circles, Lines, Polygons, Polylines, Rectangles, Shapes
 from ._sheet import Sheet
-from ._sprites import Sprites
+from ._sprites import Nodes, Sprites
 from ._steering import PlaneRect
 from ._tilemap import Tilemap
 from ._types import Ids, Pixels
@@ -40,28 +59,48 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 __version__ = _native.VERSION
 
+# In the `layer` column: the row takes the layer of its batch or its parent.
+NO_LAYER = _native.NO_LAYER
+
 __all__ = [
+    "NO_LAYER",
+    "Arrows",
     "BadType",
     "BadValue",
+    "Bars",
+    "Batch",
     "BatchInfo",
     "CameraInfo",
     "Cameras",
+    "Circles",
     "Clip",
     "ConnectFailed",
+    "Effect",
+    "EffectInfo",
+    "Emitter",
+    "Emitters",
     "Error",
     "FileError",
+    "Font",
     "Forked",
     "Frame",
+    "Heatmaps",
     "Ids",
     "Info",
     "LaunchFailed",
+    "LayerCameraInfo",
     "Lens",
+    "Lights",
+    "Lines",
     "Listing",
     "Map",
     "MapLayer",
     "MapObject",
     "MapTile",
     "MapTileset",
+    "Mask",
+    "MaskInfo",
+    "Nodes",
     "NotDrawn",
     "Packed",
     "Pages",
@@ -70,14 +109,20 @@ __all__ = [
     "Pending",
     "Pixels",
     "PlaneRect",
+    "Polygons",
+    "Polylines",
+    "Rectangles",
     "Rejected",
     "Scene",
     "Server",
     "SessionEnded",
+    "Shapes",
     "Sheet",
     "SheetInfo",
     "Sprites",
     "Stats",
+    "StyleInfo",
+    "Texts",
     "Tilemap",
     "TilemapInfo",
     "Timeout",
@@ -85,4 +130,5 @@ __all__ = [
     "ViewInfo",
     "connect",
     "launch",
+    "matrices",
 ]

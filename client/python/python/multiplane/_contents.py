@@ -1,4 +1,4 @@
-"""Making what a scene draws."""
+"""Making tilemaps, parallax layers and maps."""
 
 from numpy.typing import ArrayLike
 
@@ -10,7 +10,6 @@ from ._handle import require
 from ._map import Map
 from ._parallax import Parallax, Source, native_source
 from ._sheet import Sheet
-from ._sprites import Sprites
 from ._tilemap import Tilemap
 from ._types import (
     Blend,
@@ -21,7 +20,6 @@ from ._types import (
     Orientation,
     Preset,
     Repeat,
-    Sort,
     Stagger,
 )
 
@@ -31,41 +29,11 @@ class Contents:
 
     _native: _native.Scene
 
-    def sprites(
-        self,
-        sheet: Sheet,
-        layer: int = 0,
-        *,
-        sort: Sort | None = None,
-        blend: Blend = "normal",
-        origin: ArrayLike = (0, 0),
-        visible: bool = True,
-        plane: bool = False,
-        shift: ArrayLike = (0, 0),
-        all_worlds: bool = False,
-    ) -> Sprites:
-        """Makes an empty batch.
-
-        Args:
-            sheet: Where its frames come from.
-            layer: From -512 to 511. Higher layers are on top.
-            sort: Sets the order of the whole layer: "none", "y", "key" or "depth". Its batches may not
-                disagree. In an isometric scene a layer starts sorted by depth.
-            blend: "normal", "additive", "multiply" or "screen".
-            origin: Added to every position. Rows are float32, so keep it near sprites far from (0, 0).
-            visible: Whether the batch is drawn.
-            plane: Puts its origin and positions on the scene's plane, whatever the scene's axes. `z` then
-                lifts by one unit.
-            shift: Moves its picture on the plane, and not its place in the order.
-            all_worlds: Puts its rows in every world, whatever their `world`. A reset does not remove them.
-        """
-        return Sprites(self._native.sprites(require("sheet", sheet, Sheet)._native, locals()), sheet)
-
     def tilemap(
         self,
         sheet: Sheet,
         tiles: Column = None,
-        layer: int = 0,
+        layer: int | None = None,
         *,
         at: ArrayLike = (0, 0),
         flip: Column = None,
@@ -85,13 +53,14 @@ class Contents:
         plane: bool = False,
         shift: ArrayLike = (0, 0),
         tile_id: int = 0,
+        parent: int = 0,
     ) -> Tilemap:
         """Makes a tilemap, with its first cells. Drawing it costs only as much as the cells in view.
 
         Args:
             sheet: Its frames are the tiles. Each stands on the bottom left of its cell, and may be larger.
             tiles: Frames, or -1 for none: (H, W) for all worlds to share, or (worlds, H, W).
-            layer: From -512 to 511. Higher layers are on top.
+            layer: From -512 to 511. Higher layers are on top. The default is its parent's, or 0.
             at: As for `Tilemap.set`.
             flip: As for `Tilemap.set`.
             z: As for `Tilemap.set`.
@@ -111,6 +80,7 @@ class Contents:
             plane: Puts its origin on the scene's plane and its rows downwards, whatever the scene's axes.
             shift: Moves its picture on the plane, and not its place in the order: for an upper storey.
             tile_id: What its tiles are in an id image.
+            parent: The id of a node that it hangs from. In a world with no such node it is not drawn.
         """
         settings, worlds = dict(locals()), self._native.worlds or 1
         cells = rectangle(at, None, None, worlds, tiles=tiles, flip=flip, z=z, tint=tint)
@@ -140,6 +110,7 @@ class Contents:
         tint: ArrayLike | None = None,
         enabled: bool = True,
         plane: bool = False,
+        parent: int = 0,
     ) -> Parallax:
         """Makes a layer whose content is moved by `factor * (camera - center) + offset`.
 
@@ -162,6 +133,7 @@ class Contents:
             tint: One RGBA or RGB colour, from 0 to 255.
             enabled: Whether it is drawn.
             plane: Puts its numbers on the scene's plane, even where y is up.
+            parent: The id of a node that an image hangs from.
         """
         return Parallax(self._native.parallax(native_source(source), locals()))
 
@@ -186,25 +158,3 @@ class Contents:
             data: With False, objects and properties are left out of the result. The picture is the same.
         """
         return Map(self._native.load(existing("path", path), locals()))
-
-    def layer(
-        self,
-        layer: int,
-        *,
-        sort: Sort | None = None,
-        screen: bool | None = None,
-        anchor: ArrayLike | None = None,
-    ) -> None:
-        """Changes the settings given of a layer, at once.
-
-        Args:
-            layer: From -512 to 511.
-            sort: Its order, whatever its batches asked for.
-            screen: Fixes it to the screen, for a HUD. Its units are the view's pixels, with y down.
-            anchor: Where (0, 0) of a screen layer is, as a fraction of the view from its top left.
-        """
-        self._native.layer(locals())
-
-    def sort_layer(self, layer: int, sort: Sort) -> None:
-        """Short for `layer(layer, sort=sort)`."""
-        self.layer(layer, sort=sort)

@@ -29,6 +29,10 @@ class Stats(NamedTuple):
         visible: Those that were in view.
         backend: What drew, or None if nothing was drawn.
         dispatches: Compute dispatches, on a GPU.
+        transformed: Nodes whose place in the world was worked out. Those that have not moved are remembered.
+        sorted: Keys that were sorted. An order that still holds is remembered.
+        surfaces: Images that were drawn for effects, masks, lights and camera layers.
+        surface_pixels: The pixels in those.
     """
 
     apply_ns: int
@@ -39,6 +43,10 @@ class Stats(NamedTuple):
     visible: int
     backend: Backend | None
     dispatches: int
+    transformed: int
+    sorted: int
+    surfaces: int
+    surface_pixels: int
 
 
 class Cameras(NamedTuple):

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._batch import Batch
 from ._errors import BadType
 from ._handle import Handle
 from ._sheet import Sheet
-from ._sprites import Sprites
 from ._tilemap import Tilemap
 from ._types import Blend, Preset, Repeat
 from ._view import View
 
-Source: TypeAlias = Sheet | Tilemap | Sprites
+Source: TypeAlias = Sheet | Tilemap | Batch
 
 
 class Parallax(Handle):
@@ -46,6 +46,7 @@ class Parallax(Handle):
         tint: ArrayLike | None = None,
         enabled: bool = True,
         plane: bool = False,
+        parent: int = 0,
     ) -> None:
         """Replaces the layer whole and at once, which resets its scroll. If this raises, nothing changes.
 
@@ -88,8 +89,8 @@ class Parallax(Handle):
         return f"<multiplane.Parallax {self.id}>"
 
 
-def native_source(source: Source) -> _native.Sheet | _native.Tilemap | _native.Sprites:
+def native_source(source: Source) -> _native.Sheet | _native.Tilemap | _native.Batch:
     """Checks the type of a source."""
     if not isinstance(source, Source):
-        raise BadType(f"source must be a Sheet, a Tilemap or a Sprites, not {type(source).__name__}")
+        raise BadType(f"source must be a Sheet, a Tilemap or a Batch, not {type(source).__name__}")
     return source._native

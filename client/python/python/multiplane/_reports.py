@@ -1,8 +1,22 @@
-"""What the daemon says of itself and of a scene. The native module fills the fields in order."""
+"""What the daemon says of itself and of a scene. The native module fills in the fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ._types import Backend, Blend, Color, Encoding, Filter, Format, Orientation, Point, Sort
+from ._emitter import Emitter
+from ._types import (
+    Backend,
+    Blend,
+    Cap,
+    Color,
+    Encoding,
+    Filter,
+    Format,
+    Orientation,
+    Point,
+    Rect,
+    Sort,
+    Tiling,
+)
 
 
 @dataclass(frozen=True)
@@ -61,12 +75,29 @@ class ViewInfo:
 
 
 @dataclass(frozen=True)
+class StyleInfo:
+    """The settings of a batch that only some kinds have. `fonts` has their ids."""
+
+    pixel_size: bool = False
+    pixel_stroke: bool = False
+    cap: Cap = "butt"
+    colors: str | tuple[Color, ...] | None = None
+    steps: bool = False
+    tiling: Tiling = "square"
+    fonts: tuple[int, ...] = ()
+    emitter: Emitter | None = None
+
+
+@dataclass(frozen=True)
 class BatchInfo:
-    """A batch's number of rows, the id of its sheet, and its settings. `sort` is its layer's order."""
+    """A batch's number of rows, the id of its sheet, and its settings. `sort` is its layer's order.
+
+    `kind` is the name of the call that makes such a batch, such as "circles".
+    """
 
     rows: int
-    sheet: int
-    layer: int
+    sheet: int | None
+    layer: int | None
     sort: Sort
     blend: Blend
     origin: tuple[float, float]
@@ -74,6 +105,9 @@ class BatchInfo:
     plane: bool
     shift: Point
     all_worlds: bool
+    kind: str = "sprites"
+    group: int = 0
+    style: StyleInfo = StyleInfo()
 
 
 @dataclass(frozen=True)
@@ -81,7 +115,7 @@ class TilemapInfo:
     """The id of a tilemap's sheet, and its settings."""
 
     sheet: int
-    layer: int
+    layer: int | None
     orientation: Orientation
     cell: Point
     origin: Point
@@ -93,6 +127,7 @@ class TilemapInfo:
     plane: bool
     tile_id: int
     shift: Point
+    parent: int = 0
 
 
 @dataclass(frozen=True)
@@ -113,6 +148,46 @@ class ParallaxInfo:
     tint: Color
     enabled: bool
     uv: Point
+    parent: int = 0
+
+
+@dataclass(frozen=True)
+class MaskInfo:
+    """A `Mask`, with the id of its sheet. `rect` is a list, as in `EffectInfo`."""
+
+    rect: list[Rect]
+    sheet: int | None
+    frame: int
+    layer: int | None
+    parent: int
+    invert: bool
+
+
+@dataclass(frozen=True)
+class EffectInfo:
+    """An effect. Each list has one value for all worlds, or one for each, or none for the default."""
+
+    opacity: list[float]
+    blend: Blend
+    blur: list[float]
+    matrix: list[list[list[float]]]
+    mask: MaskInfo | None
+    ambient: list[tuple[int, int, int]]
+
+
+@dataclass(frozen=True)
+class LayerCameraInfo:
+    """A layer's camera. `center`, `zoom` and `rotation` are lists, as in `EffectInfo`."""
+
+    shows: list[int]
+    viewport: Rect
+    center: list[Point]
+    zoom: list[float]
+    rotation: list[float]
+    parent: int
+    level: bool
+    flip: int
+    background: Color
 
 
 @dataclass(frozen=True)
@@ -120,7 +195,8 @@ class Listing:
     """What a session and one of its scenes hold, by the `id` of each handle.
 
     `layers` has the order of each layer that has been set, and `screen_layers` the anchor of each that is
-    fixed to the screen.
+    fixed to the screen. `inside`, `focus`, `layer_effects` and `layer_cameras` are by layer too, and `groups`
+    has the layer of each group.
     """
 
     scenes: list[int]
@@ -136,3 +212,11 @@ class Listing:
     isometric: tuple[float, float, float] | None
     tick_rate: float
     interpolate: bool
+    hidden_layers: list[int] = field(default_factory=list)
+    inside: dict[int, int] = field(default_factory=dict)
+    focus: dict[int, Point] = field(default_factory=dict)
+    groups: dict[int, int] = field(default_factory=dict)
+    effects: dict[int, EffectInfo] = field(default_factory=dict)
+    layer_effects: dict[int, EffectInfo] = field(default_factory=dict)
+    layer_cameras: dict[int, LayerCameraInfo] = field(default_factory=dict)
+    fonts: list[int] = field(default_factory=list)

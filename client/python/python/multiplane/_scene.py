@@ -1,6 +1,7 @@
 """A scene, and its frames."""
 
 import builtins
+import itertools
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -10,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import chosen
+from ._batches import Batches
 from ._contents import Contents
 from ._errors import BadType
 from ._frame import Frame, Pending
 from ._handle import Handle, require
+from ._layers import Layers
 from ._loan import Loan
 from ._reports import Listing
 from ._types import (
@@ -28,13 +31,14 @@ from ._view import View
 Views: TypeAlias = Iterable[View[Any]]
 
 
-class Scene(Handle, Contents):
+class Scene(Handle, Batches, Contents, Layers):
     """What is drawn, and views of it, from `Server.scene`. It has a tick, which each frame advances."""
 
     def __init__(self, native: _native.Scene) -> None:
         self._native = native
         # The views whose arrays have an axis for the cameras. That is fixed when a view is made.
         self._stacked: set[int] = set()
+        self._effect_ids = itertools.count(1)
 
     @property
     def id(self) -> int:
@@ -122,7 +126,7 @@ class Scene(Handle, Contents):
             layers: Shows only these layers.
             layers_except: Shows every layer but these.
             cameras: The world that each camera looks at. By default there is one camera for each world.
-            ids: Also returns the `id` of the sprite on top at each pixel, or 0 where there is none.
+            ids: Also returns the `id` of what is on top at each pixel, or 0 where there is none.
             channels_first: Puts the channels before the rows.
             encoding: With "png", the pixels are a flat array of a file's bytes, cameras stacked from the top.
             supersample: Draws 1 to 8 times as large, and averages down by area. One number, or (x, y).

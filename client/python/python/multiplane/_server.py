@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._cuts import Clip
 from ._errors import BadType
+from ._font import Font, FontFile, font_source
 from ._forks import close_in_forks
 from ._handle import Handle
 from ._program import program
@@ -92,6 +93,7 @@ class Server(Handle):
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
         clips: Mapping[str, Clip] | None = None,
+        normals: Image | None = None,
     ) -> Sheet:
         """Uploads an image for all of this session's scenes. Without `cell` or `frames` it is one frame.
 
@@ -109,10 +111,18 @@ class Server(Handle):
             pivots: Pivots of their own for some of the named frames.
             filter: "nearest" or "linear".
             clips: Animations by name, numbered in order.
+            normals: A normal map for light layers, with the size and layout of the image, as an array, a path
+                or bytes. Red is to the right and green is up.
         """
         return Sheet(
-            self._native.sheet(source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips))
+            self._native.sheet(
+                source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips, normals)
+            )
         )
+
+    def font(self, file: FontFile) -> Font:
+        """Uploads a TrueType or OpenType font, from a path or bytes, for all of this session's scenes."""
+        return Font(self._native.font(font_source(file)))
 
     def scene(
         self,

@@ -55,12 +55,15 @@ class Sheet(Handle):
         pivots: Mapping[str, ArrayLike] | None = None,
         filter: Filter = "nearest",
         clips: Mapping[str, Clip] | None = None,
+        normals: Image | None = None,
     ) -> None:
         """Changes the sheet under all that uses it. Those scenes' queued changes go with it.
 
         The arguments are those of `Server.sheet`, and nothing of the old sheet is kept.
         """
-        self._native.replace(source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips))
+        self._native.replace(
+            source(image, cell, margin, spacing, frames, pivot, pivots, filter, clips, normals)
+        )
 
     def free(self) -> None:
         """Frees the sheet, which nothing may still use. Queued changes go with it, as in `replace`."""
@@ -83,6 +86,7 @@ class Source(NamedTuple):
     clips: list[tuple[str, list[object], dict[str, Any]]]
     pivot: object
     filter: object
+    normals: object
 
 
 def source(
@@ -95,19 +99,26 @@ def source(
     pivots: Mapping[str, ArrayLike] | None,
     filter: Filter,
     clips: Mapping[str, Clip] | None,
+    normals: Image | None,
 ) -> Source:
     """Says what kind the image is, and lists the frames and the clips."""
-    path, pages = None, image if isinstance(image, Pages) else None
-    if isinstance(image, str | os.PathLike):
-        path = existing("image", image)
-    elif isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1):
-        image = bytes(image)
-    elif hasattr(image, "getpalette") and hasattr(image, "convert"):
-        # As an array, a PIL image with a palette is its indices, and one in CMYK looks like RGBA.
-        image = image.convert("RGBA")
+    given, pages = _readable("image", image), image if isinstance(image, Pages) else None
+    path, cuts = given if isinstance(given, str) else None, (_listed(frames, pivots), _clips(clips))
     return Source(
-        path, pages, image, cell, margin, spacing, _listed(frames, pivots), _clips(clips), pivot, filter
+        path, pages, given, cell, margin, spacing, *cuts, pivot, filter, _readable("normals", normals)
     )
+
+
+def _readable(name: str, image: Image | None) -> object:
+    """A path as a string, a file as bytes, or what should be an array."""
+    if isinstance(image, str | os.PathLike):
+        return existing(name, image)
+    if isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1):
+        return bytes(image)
+    if image is not None and hasattr(image, "getpalette") and hasattr(image, "convert"):
+        # As an array, a PIL image with a palette is its indices, and one in CMYK looks like RGBA.
+        return image.convert("RGBA")
+    return image
 
 
 def _clips(clips: Mapping[str, Clip] | None) -> list[tuple[str, list[object], dict[str, Any]]]:

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import chosen
+from ._batch import Batch
 from ._errors import BadType
-from ._sprites import Sprites
 
 
 class PlaneRect(NamedTuple):
@@ -38,7 +38,7 @@ class Steered:
 
     def follow(
         self,
-        target: Sprites | Literal["center"] | None,
+        target: Batch | Literal["center"] | None,
         id: int = 0,
         *,
         smoothing: float = 0,
@@ -46,10 +46,10 @@ class Steered:
         offset: ArrayLike = (0, 0),
         cameras: ArrayLike | None = None,
     ) -> None:
-        """Follows a sprite, tick by tick.
+        """Follows a sprite, a node or any other row, tick by tick.
 
         Args:
-            target: The sprite's batch. "center" follows what `camera` is given, so that it is smoothed.
+            target: The row's batch. "center" follows what `camera` is given, so that it is smoothed.
                 None stops, and leaves the cameras where they are.
             id: Each camera follows the first row in its own world with this id, while there is one.
             smoothing: The ticks in which a camera covers half of the way that is left.
@@ -59,12 +59,12 @@ class Steered:
         """
         if target is None:
             self._native.stop_following(self._chosen(cameras))
-        elif isinstance(target, Sprites):
+        elif isinstance(target, Batch):
             self._native.follow(self._chosen(cameras), target._native, locals())
         elif isinstance(target, str) and target == "center":
             self._native.follow(self._chosen(cameras), None, locals())
         else:
-            raise BadType(f"target must be a Sprites, 'center' or None, not {type(target).__name__}")
+            raise BadType(f"target must be a Batch, 'center' or None, not {type(target).__name__}")
 
     def bounds(self, region: Region | None, *, cameras: ArrayLike | None = None) -> None:
         """Keeps the picture within a region, as for `fit`, or centred on a smaller one. None removes it."""

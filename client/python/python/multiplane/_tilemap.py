@@ -110,6 +110,7 @@ class Tilemap(Handle):
         plane: bool | None = None,
         shift: ArrayLike | None = None,
         tile_id: int | None = None,
+        parent: int | None = None,
     ) -> None:
         """Changes the settings given, which are those of `Scene.tilemap`. `tint` is one colour.
 

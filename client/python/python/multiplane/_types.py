@@ -9,15 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 Pixels: TypeAlias = NDArray[np.uint8]
 Ids: TypeAlias = NDArray[np.uint32]
 Point: TypeAlias = tuple[float, float]
+Rect: TypeAlias = tuple[float, float, float, float]
 Color: TypeAlias = tuple[int, int, int, int]
 
 Column: TypeAlias = ArrayLike | None
+Count: TypeAlias = int | None
 Repeat: TypeAlias = bool | Literal["x", "y"] | tuple[bool, bool]
 FilePath: TypeAlias = str | os.PathLike[str]
 Tick: TypeAlias = int | np.integer | Literal["keep"] | None
 
+Align: TypeAlias = Literal["left", "center", "right", "justify"]
 Backend: TypeAlias = Literal["auto", "cpu", "gpu"]
 Blend: TypeAlias = Literal["normal", "additive", "multiply", "screen"]
+Cap: TypeAlias = Literal["butt", "round", "square"]
 Encoding: TypeAlias = Literal["raw", "png"]
 Filter: TypeAlias = Literal["nearest", "linear"]
 Format: TypeAlias = Literal["rgba", "rgb", "gray", "grey"]
@@ -25,6 +29,7 @@ Order: TypeAlias = Literal["right-down", "right-up", "left-down", "left-up"]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
 Play: TypeAlias = Literal["loop", "once", "ping-pong"]
 Preset: TypeAlias = Literal["background", "midground", "foreground"]
-Sort: TypeAlias = Literal["none", "y", "key", "depth"]
+Sort: TypeAlias = Literal["none", "y", "key", "depth", "distance", "any"]
 Stagger: TypeAlias = Literal["odd-rows", "even-rows", "odd-columns", "even-columns"]
+Tiling: TypeAlias = Literal["square", "smooth", "hex-rows", "hex-columns"]
 Transport: TypeAlias = Literal["auto", "ring", "grpc"]

@@ -15,7 +15,7 @@ from ._lens import Lens
 from ._loan import Loan
 from ._png import png
 from ._steering import Steered
-from ._types import Encoding, FilePath, Format, Tick
+from ._types import Encoding, FilePath, Format, Ids, Tick
 
 Picture = TypeVar("Picture", covariant=True)
 
@@ -95,6 +95,21 @@ class View(Handle, Steered, Generic[Picture]):
     ) -> NDArray[np.float64]:
         """The world points at height `z` that are drawn at these pixels: `Lens.to_world` of `lens`."""
         return self.lens().to_world(points, z, camera=camera)
+
+    def pick(self, x: float, y: float, *, camera: int = 0) -> int | None:
+        """The id on top at a pixel, or None: what an id image of the last frame would have there.
+
+        It ends no tick, and queued changes stay queued. `camera` is a place in the view's list of cameras.
+        """
+        return next(iter(self.pick_rect(x, y, 1, 1, camera=camera)), None)
+
+    def pick_rect(self, x: float, y: float, width: int, height: int, *, camera: int = 0) -> list[int]:
+        """As `pick`, for the ids that can be seen in a rectangle of pixels: each once, the topmost first."""
+        return self._native.pick_rect(locals())
+
+    def pick_points(self, points: ArrayLike, *, camera: ArrayLike = 0) -> Ids:
+        """As `pick`, for (N, 2) points at once, with one camera or one for each. 0 stands for None."""
+        return np.array(self._native.pick_points(points, camera), np.uint32)
 
     def png(self) -> bytes:
         """Draws the view as a PNG file, without ending the tick. Several cameras make a grid."""

@@ -1,72 +1,80 @@
-//! Batches of sprites.
+//! Batches of every kind.
 
 use multiplane_client::{self as sdk, BatchOptions, Select};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::PyDict;
 
 use crate::argument::{Argument, flag, point, whole};
 use crate::error::{BadType, exception};
 use crate::keywords::Keywords;
 use crate::numbers::Numbers;
-use crate::rows::Table;
+use crate::rows::{Table, column_names};
 use crate::session::{Session, call};
 use crate::sheet::Sheet;
+use crate::style::style;
 use crate::{Given, names};
 
 #[pyclass(frozen, module = "multiplane._native")]
-pub struct Sprites {
+pub struct Batch {
     pub session: Session,
-    pub sprites: sdk::Sprites,
+    pub batch: sdk::Batch,
 }
 
 #[pymethods]
-impl Sprites {
+impl Batch {
     #[getter]
     fn id(&self) -> u32 {
-        self.sprites.id()
+        self.batch.id()
     }
 
-    fn set(&self, count: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+    #[getter]
+    fn columns(&self) -> Vec<&'static str> {
+        column_names(self.batch.kind())
+    }
+
+    fn set(&self, xy: Given, count: Given, columns: &Bound<PyDict>) -> PyResult<()> {
         self.session.check()?;
-        let table = Table::read(columns, stated(count)?)?;
-        // `xy` is the first column, and a single point with nothing longer beside it is one row.
-        let resizes = count.is_some() || !columns.get_borrowed_item(0)?.is_none();
-        self.sprites.set(if resizes { counted(table) } else { table.rows });
+        let table = Table::read(self.batch.kind(), xy, columns, stated(count)?)?;
+        // A single point with nothing longer beside it is one row.
+        let resizes = count.is_some() || xy.is_some();
+        self.batch.set(if resizes { counted(table) } else { table.rows });
         Ok(())
     }
 
-    fn append(&self, count: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+    fn append(&self, xy: Given, count: Given, columns: &Bound<PyDict>) -> PyResult<()> {
         self.session.check()?;
-        self.sprites.append(counted(Table::read(columns, stated(count)?)?));
+        self.batch.append(counted(Table::read(self.batch.kind(), xy, columns, stated(count)?)?));
         Ok(())
     }
 
-    fn patch(&self, rows: Given, ids: Given, columns: &Bound<PyTuple>) -> PyResult<()> {
+    fn patch(&self, rows: Given, ids: Given, xy: Given, columns: &Bound<PyDict>) -> PyResult<()> {
         self.session.check()?;
         let chosen = Chosen::read(rows, ids)?;
-        let table = Table::read(columns, Some(chosen.numbers.values().len()))?;
-        self.sprites.patch(chosen.select(), table.rows);
+        let table = Table::read(self.batch.kind(), xy, columns, Some(chosen.numbers.values().len()))?;
+        self.batch.patch(chosen.select(), table.rows);
         Ok(())
     }
 
     fn remove(&self, rows: Given, ids: Given) -> PyResult<()> {
         self.session.check()?;
-        self.sprites.remove(Chosen::read(rows, ids)?.select());
+        self.batch.remove(Chosen::read(rows, ids)?.select());
         Ok(())
     }
 
     fn configure(&self, sheet: Option<&Sheet>, settings: Keywords) -> PyResult<()> {
         self.session.check()?;
-        let options = options(&settings)?;
+        let (options, style) = (options(&settings)?, style(&settings)?);
         if let Some(sheet) = sheet {
-            self.sprites.set_sheet(&sheet.sheet).map_err(exception)?;
+            self.batch.set_sheet(&sheet.sheet).map_err(exception)?;
         }
-        self.sprites.configure(options);
+        // Only fonts can fail here, and no kind has both those and a sheet.
+        self.batch.style(style).map_err(exception)?;
+        self.batch.configure(options);
         Ok(())
     }
 
     fn free(&self, py: Python) -> PyResult<()> {
-        call(py, || self.sprites.free())
+        call(py, || self.batch.free())
     }
 }
 
@@ -74,6 +82,7 @@ pub fn options(settings: &Keywords) -> PyResult<BatchOptions> {
     let applied = settings
         .onto(BatchOptions::new())
         .set("layer", whole, BatchOptions::layer)?
+        .set("group", whole, BatchOptions::group)?
         .choose(&names::SORT, BatchOptions::sort)?
         .choose(&names::BLEND, BatchOptions::blend)?
         .set_xy("origin", point, BatchOptions::origin)?
