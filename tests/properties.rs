@@ -10,14 +10,16 @@ use multiplane_scene::{DrawList, Preparer, Stage};
 
 use crate::support::daemon::Daemon;
 use crate::support::random::{VIEWS, scene, with_ids};
+use crate::support::random_tree::with_tree;
 use crate::support::random_world::with_world;
 use crate::support::raw::{Stream, frame};
 use crate::support::staged::apply;
 use crate::support::studio::assert_same_bytes;
 
-fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
+pub fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
     let sprites = if seed < 20 { scene(seed, most_rows) } else { with_ids(seed, scene(seed, most_rows)) };
-    if seed.is_multiple_of(2) { sprites } else { with_world(seed, sprites) }
+    let scene = if seed.is_multiple_of(2) { sprites } else { with_world(seed, sprites) };
+    if seed < 20 || seed % 4 < 2 { scene } else { with_tree(seed, scene) }
 }
 
 fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
@@ -28,7 +30,7 @@ fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
     list
 }
 
-fn composite(list: &DrawList, level: SimdLevel, shortcuts: bool) -> Vec<u8> {
+pub fn composite(list: &DrawList, level: SimdLevel, shortcuts: bool) -> Vec<u8> {
     let (mut compositor, mut out) = (Compositor::new(level), vec![0xcd; list.bytes()]);
     compositor.shortcuts = shortcuts;
     compositor.draw(list, &mut out);

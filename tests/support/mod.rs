@@ -2,6 +2,7 @@ pub mod art;
 pub mod daemon;
 pub mod painter;
 pub mod random;
+pub mod random_tree;
 pub mod random_world;
 pub mod raw;
 pub mod staged;

@@ -138,3 +138,37 @@ impl Shot {
         self.assert_each(|x, y| other.at(x, y));
     }
 }
+
+/// Short ways to make and change what the tests of the tree need.
+impl Studio {
+    pub fn nodes(&self) -> Batch {
+        self.scene.nodes(BatchOptions::new()).wait().unwrap()
+    }
+
+    /// Red, green, blue and white squares.
+    pub fn squares(&self, side: u32, options: BatchOptions) -> Sprites {
+        self.batch(&self.sheet(super::art::palette(side)), options)
+    }
+
+    pub fn layer(&self, layer: i32, options: LayerOptions) {
+        self.scene.layer(layer, options).wait().unwrap();
+    }
+
+    pub fn effect(&self, layer: i32, effect: Effect) {
+        self.scene.layer_effect(layer, effect).wait().unwrap();
+    }
+
+    pub fn stats(&self, view: &View) -> multiplane_proto::Stats {
+        self.scene.render(&[view]).wait().unwrap().stats
+    }
+
+    /// The rows of each batch, in the order in which they were made.
+    pub fn row_counts(&self) -> Vec<u32> {
+        self.scene.step().wait().unwrap();
+        self.scene.list().wait().unwrap().batches.iter().map(|batch| batch.rows).collect()
+    }
+}
+
+pub fn on(layer: i32) -> BatchOptions {
+    BatchOptions::new().layer(layer)
+}

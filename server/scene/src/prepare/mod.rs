@@ -27,6 +27,7 @@ mod pieces;
 mod place;
 mod plan;
 mod run;
+mod settle;
 mod shape;
 mod sink;
 mod sort;
@@ -121,7 +122,7 @@ impl Preparer {
         list: &mut DrawList,
     ) -> Result<Stats, Error> {
         static LISTS: AtomicU64 = AtomicU64::new(1);
-        let (started, scene) = (Instant::now(), stage.scene(scene)?);
+        let (started, scene, frame) = (Instant::now(), stage.scene(scene)?, LISTS.fetch_add(1, Relaxed));
         list.release();
         let stats = if picks.is_empty() && self.is_current(stage, scene, views, list) {
             Stats { cull_ns: 0, transformed: 0, sorted: 0, ..self.last.2 }
@@ -130,17 +131,17 @@ impl Preparer {
             let textures = std::mem::take(&mut self.textures);
             let (transforms, shortcuts) = (&*scene.transforms(), self.shortcuts);
             let stats = self.fill(
-                Context { stage, scene, transforms, textures: &textures, shortcuts },
+                Context { stage, scene, transforms, textures: &textures, frame, shortcuts },
                 views,
                 picks,
                 list,
             );
             self.textures = textures;
-            self.plan.spans.clear();
+            self.plan.release();
             self.last.0 = None;
             self.textures.finish(list).and(stats)?
         };
-        list.serial = LISTS.fetch_add(1, Relaxed);
+        list.serial = frame;
         (self.last.0, self.last.2) = (picks.is_empty().then(|| self.sources(stage, scene, list)), stats);
         views.clone_into(&mut self.last.1);
         Ok(Stats { prepare_ns: started.elapsed().as_nanos() as u64, ..stats })
@@ -206,8 +207,9 @@ impl Preparer {
             planned.sorting.order != Order::Declared && !planned.sorting.merged && !planned.lone
         };
         let sorted = plan.runs.iter().zip(&*filled).filter(|(planned, _)| is_sorted(planned));
-        let sorted =
-            sorted.flat_map(|(_, filled)| filled.runs()).map(|keyed| keyed.run.quads.len() as u64).sum();
+        let sorted = sorted
+            .flat_map(|(_, filled)| filled.runs())
+            .fold(plan.sorted, |sum, keyed| sum + keyed.run.quads.len() as u64);
         self.sorter.gather(plan, &self.surfaces.grids, filled, list);
         picks::number(plan, &self.sorter, filled, list);
         let surface_pixels = self.surfaces.schedule(plan, &self.sorter, list);

@@ -1,18 +1,22 @@
 //! Cutting what a layer holds into pieces.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use glam::DVec2;
 use multiplane_proto::{BatchKind, Error, SetParallax, limits};
 
 use super::camera::Projection;
 use super::depth;
-use super::keys::{Order, Standing};
+use super::keys::{Order, Sorting, Standing};
 use super::members::{Look, Member, What};
 use super::plan::{Content, Context, Part, Piece, Plan, PlannedRun};
+use super::settle::{self, MOST_MERGED};
 use super::shape::PIXEL;
 use super::spans::Sight;
 use super::walls::Wall;
 use crate::draw::RUN;
-use crate::state::{NONE, Owner, Parallax, Scene, Turn};
+use crate::state::{NONE, Owner, Parallax, Scene, Settled, Turn};
 
 /// What a piece counts for against the limit on rows, at the least. It bounds the number of runs.
 pub(super) const LEAST_ROWS: usize = 64;
@@ -64,8 +68,22 @@ impl Plan {
             && maps.next().is_none();
         let (walls, has_floor) = (first_wall..self.walls.len(), depth::has_floor(context, members));
         let run = PlannedRun { sorting, walls, has_floor, ..run };
-        members.iter().try_for_each(|member| {
-            self.add_member(context, &run, member, base, context.shortcuts && one_map && by_depth)
+        let mut settled = [const { None }; MOST_MERGED];
+        let may_settle = context.shortcuts
+            && members.len() <= MOST_MERGED
+            && members.iter().all(|it| matches!(it.what, What::Rows { .. }));
+        for (settled, member) in settled.iter_mut().zip(members).take_while(|_| may_settle) {
+            *settled = settle::settled(context, &run, member, base, &mut self.sorted);
+        }
+        let run = match members.len() {
+            count if settled.iter().flatten().count() < count => run,
+            1 => PlannedRun { sorting: Sorting::DECLARED, ..run },
+            _ => PlannedRun { sorting: Sorting { merged: true, ..sorting }, ..run },
+        };
+        let may_be_lone = context.shortcuts && one_map && by_depth;
+        let settled = settled.into_iter().chain(std::iter::repeat(None));
+        members.iter().zip(settled).try_for_each(|(member, settled)| {
+            self.add_member(context, &run, member, settled, base, may_be_lone)
         })
     }
 
@@ -74,6 +92,7 @@ impl Plan {
         context: Context,
         run: &PlannedRun,
         member: &Member,
+        settled: Option<Arc<Settled>>,
         base: DVec2,
         may_be_lone: bool,
     ) -> Result<(), Error> {
@@ -104,15 +123,15 @@ impl Plan {
             What::Rows { batch, places, hung } => {
                 self.charge((places.len() * (1 + run.walls.len())).max(LEAST_ROWS) - 1)?;
                 let weight = scene.batches.get(batch).map_or(1, |batch| weight(batch.kind));
-                let most = RUN / weight;
-                for part in places.start / most..places.end.div_ceil(most) {
-                    let (first, places) =
-                        (places.start, places.start.max(part * most)..places.end.min((part + 1) * most));
+                let places = settled.as_ref().map_or(places.clone(), |settled| settled.places(places));
+                let (first, led) = (places.start, member.led);
+                for places in split(places, RUN / weight) {
+                    let (rows, settled) = (places.len(), settled.clone());
                     self.add_heavy_piece(
                         run,
-                        places.len(),
-                        places.len() * weight,
-                        piece(Part::Rows { batch, places, first, hung, led: member.led }, drift),
+                        rows,
+                        rows * weight,
+                        piece(Part::Rows { batch, settled, places, first, hung, led }, drift),
                     );
                 }
             }
@@ -148,6 +167,12 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+/// At each multiple of `most`.
+pub(super) fn split(places: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> {
+    (places.start / most..places.end.div_ceil(most))
+        .map(move |part| places.start.max(part * most)..places.end.min((part + 1) * most))
 }
 
 /// Roughly how many sprites take as long as a row, so that threads share a few heavy ones. It divides [`RUN`].

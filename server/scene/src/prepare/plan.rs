@@ -1,6 +1,7 @@
 //! The plan of a frame: its pictures and surfaces, and what each shows, cut into runs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{BVec2, DVec2, IVec2};
 use multiplane_proto::{Error, Pick, limits};
@@ -15,7 +16,7 @@ use super::textures::Textures;
 use super::walls::Wall;
 use super::{passes, picks};
 use crate::draw::{DrawList, RUN};
-use crate::state::{Ground, NONE, Pose, Scene, Stage, Transforms};
+use crate::state::{Ground, NONE, Pose, Scene, Settled, Stage, Transforms};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -29,6 +30,8 @@ pub(super) struct Plan {
     pub walls: Vec<Wall>,
     pub matrices: Vec<[f32; 20]>,
     pub rows: usize,
+    /// Keys that were sorted to be kept.
+    pub sorted: u64,
     /// What counts against the limit on rows so far.
     pub charged: usize,
     pub members: Members,
@@ -145,6 +148,7 @@ pub(super) enum Part {
     /// Places of a batch, which never cross from one page to the next, and the first of their member's.
     Rows {
         batch: u32,
+        settled: Option<Arc<Settled>>,
         places: Range<usize>,
         first: usize,
         hung: bool,
@@ -166,6 +170,8 @@ pub(super) struct Context<'a> {
     pub scene: &'a Scene,
     pub transforms: &'a Transforms,
     pub textures: &'a Textures,
+    /// It differs with each list.
+    pub frame: u64,
     pub shortcuts: bool,
 }
 
@@ -210,11 +216,9 @@ impl Plan {
         self.targets.clear();
         self.poses.clear();
         self.runs.clear();
-        self.pieces.clear();
-        self.spans.clear();
         self.walls.clear();
         self.matrices.clear();
-        (self.rows, self.charged, self.stacks) = (0, 0, 0);
+        (self.rows, self.sorted, self.charged, self.stacks) = (0, 0, 0, 0);
         for (id, view) in views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))) {
             for (at, camera) in view.cameras.iter().enumerate() {
                 let (pose, lens) = scene.lens(view, at);
@@ -239,6 +243,12 @@ impl Plan {
             )?;
         }
         Ok(())
+    }
+
+    /// Lets go of the parts of the scene that it holds.
+    pub fn release(&mut self) {
+        self.pieces.clear();
+        self.spans.clear();
     }
 
     pub fn charge(&mut self, rows: usize) -> Result<(), Error> {

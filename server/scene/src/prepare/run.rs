@@ -11,14 +11,14 @@ use super::plan::{Content, Context, Part, Piece, Plan, PlannedRun};
 use super::sink::{Budget, Filled, Keyed, Scope, Sink};
 use super::spans::Sight;
 use super::sprites::Sprites;
-use super::stance::{Hanging, Stance};
+use super::stance::Stance;
 use super::surfaces::Surfaces;
 use super::tiles::Tiles;
-use super::upright::{Axis, BLOCK};
+use super::upright::Axis;
 use super::walls::Lookout;
 use super::{backdrop, pieces, stencil};
 use crate::draw::{RUN, Run};
-use crate::state::pages::{self, Order};
+use crate::state::pages;
 use crate::state::{NONE, Style};
 
 /// Scratch for filling a run, kept from frame to frame.
@@ -107,44 +107,32 @@ impl Filling<'_, '_> {
     fn add_rows(
         &mut self,
         piece: &Piece,
-        mut lookout: Option<&mut Lookout>,
+        lookout: Option<&mut Lookout>,
         gathered: &mut [Vec<u32>; 2],
     ) -> Option<()> {
-        let &Part::Rows { batch: id, ref places, first, hung, led } = &piece.part else { return None };
+        let &Part::Rows { batch: id, ref places, ref settled, first, hung, led } = &piece.part else {
+            return None;
+        };
         let (context @ Context { stage, scene, transforms, shortcuts, .. }, planned) =
             (self.context, self.planned);
         let (batch, links, world) = (scene.batches.get(id)?, scene.links.get(id), planned.world);
-        let order = links
-            .map(|links| &links.rows)
-            .or(batch.by_world().map(|it| &it.rows).filter(|_| !batch.all_worlds));
+        let (columns, order, nodes) = match settled {
+            Some(settled) => (&settled.columns[..], &[][..], Some(&settled.nodes)),
+            None => (&batch.columns[..], scene.order_of(id, batch), links.map(|links| &links.nodes)),
+        };
         let gliding = scene
             .gliding_from(&batch.place.was_at, world)
             .map(|(_, slot)| (slot, scene.settings.clock.fraction));
-        let pages = pages::read(
-            batch,
-            order.map_or(Order::STORED, |rows| Order(rows)),
-            places.clone(),
-            gliding,
-            gathered,
-        );
-        let hanging = links.filter(|_| hung).map(|links| Hanging {
-            slots: &links.nodes[places.clone()],
-            tree: &scene.tree,
-            transforms,
-            origin: scene.glided(&batch.place.was_at, batch.place.origin, world),
-            serial: batch.place.serial,
-            led,
-        });
+        let pages = pages::read(batch.kind, columns, order, places.clone(), gliding, gathered);
+        let hanging =
+            nodes.filter(|_| hung).map(|nodes| context.hanging(batch, &nodes[places.clone()], world, led));
         let (ground, sorting, count) =
             (planned.ground.unless(batch.place.plane), planned.sorting, places.len());
         let stance = Stance { pages: &pages, ground, sorting, anchor: piece.anchor, hanging };
         let (look, projection, origin) = (piece.look, &planned.projection, piece.origin);
 
         if batch.kind != BatchKind::Sprites {
-            self.keys.clear(sorting, count);
-            for first in (0..count).step_by(BLOCK) {
-                stance.push_keys(first, Places::first(count - first), lookout.as_deref_mut(), self.keys);
-            }
+            stance.keys_of_all(count, lookout, self.keys);
             self.keys.pad_ranks(sorting, piece.rank, count);
             let (plain, first, keys) = (Style::default(), places.start - first, &*self.keys);
             let style = batch.style.as_deref().unwrap_or(&plain);

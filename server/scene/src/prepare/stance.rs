@@ -5,9 +5,11 @@ use multiplane_proto::columns::Attribute::{self, *};
 
 use super::keys::{Keys, Order, Sorting, Standing};
 use super::place::Places;
+use super::plan::Context;
+use super::upright::BLOCK;
 use super::walls::Lookout;
 use crate::state::pages::Pages;
-use crate::state::{Ground, Transform, Transforms, Tree};
+use crate::state::{Batch, Ground, Transform, Transforms, Tree};
 
 pub(super) struct Stance<'a> {
     pub pages: &'a Pages<'a>,
@@ -30,6 +32,14 @@ pub(super) struct Hanging<'a> {
     pub serial: u64,
     /// They are sorted by their parents' leaders.
     pub led: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn hanging(self, batch: &Batch, slots: &'a [u32], world: u32, led: bool) -> Hanging<'a> {
+        let (Context { scene, transforms, .. }, place) = (self, &batch.place);
+        let origin = scene.glided(&place.was_at, place.origin, world);
+        Hanging { slots, tree: &scene.tree, transforms, origin, serial: place.serial, led }
+    }
 }
 
 impl Hanging<'_> {
@@ -93,6 +103,14 @@ impl Stance<'_> {
             if !transforms.crops.is_empty() {
                 keys.crops.extend(kept.map(|at| hanging.parent(first + at).crop));
             }
+        }
+    }
+
+    /// Leaves `keys` with one for each row.
+    pub fn keys_of_all(&self, count: usize, mut lookout: Option<&mut Lookout>, keys: &mut Keys) {
+        keys.clear(self.sorting, count);
+        for first in (0..count).step_by(BLOCK) {
+            self.push_keys(first, Places::first(count - first), lookout.as_deref_mut(), keys);
         }
     }
 

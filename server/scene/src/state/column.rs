@@ -129,6 +129,21 @@ impl Column {
         column
     }
 
+    /// The values of some rows, one after another.
+    pub fn gathered(&self, rows: &[u32]) -> Column {
+        let page = |rows: &[u32]| {
+            let mut page = vec![0; rows.len() * self.words];
+            for (value, &row) in page.chunks_exact_mut(self.words).zip(rows) {
+                [value[0], value[self.words - 1]] = self.get(row as usize);
+            }
+            Some(Arc::new(page))
+        };
+        Column {
+            pages: rows.chunks(PAGE).take_while(|_| !self.pages.is_empty()).map(page).collect(),
+            ..*self
+        }
+    }
+
     /// The value of all rows, if none is stored.
     pub fn only_value(&self) -> Option<Value> {
         self.pages.is_empty().then_some(self.fill)

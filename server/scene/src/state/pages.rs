@@ -2,41 +2,35 @@
 
 use std::ops::Range;
 
+use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute::{self, Effect, Group, Layer, Parent, Teleport, World};
 
-use super::{Batch, Column, GLIDING, LIST, MEMORY, Page, remembered, shortest_turn};
+use super::{Column, GLIDING, LIST, MEMORY, Page, remembered, shortest_turn};
 
 const WAS: usize = LIST + 1;
 
 /// Each attribute, the places of lists, and then what is remembered.
 pub(crate) type Pages<'a> = [Page<'a>; WAS + MEMORY];
 
-/// The row at each place, or nothing if each row is at its own.
-#[derive(Clone, Copy)]
-pub(crate) struct Order<'a>(pub &'a [u32]);
-
-impl Order<'_> {
-    pub const STORED: Order<'static> = Order(&[]);
-}
-
-/// With a slot and a fraction, the rows are that far along from where that slot remembers them.
+/// `order` has the row at each place, or nothing if each is at its own. With a slot and a fraction, the rows are that far along from where that slot remembers them.
 pub(crate) fn read<'a>(
-    batch: &'a Batch,
-    order: Order,
+    kind: BatchKind,
+    columns: &'a [Column],
+    order: &[u32],
     places: Range<usize>,
     gliding: Option<(usize, f64)>,
     [scattered, moved]: &'a mut [Vec<u32>; 2],
 ) -> Pages<'a> {
-    let memory = gliding.map(|(slot, _)| &batch.columns[remembered(slot)]);
+    let memory = gliding.map(|(slot, _)| &columns[remembered(slot)]);
     let bit = |attribute| 1u64 << attribute as usize;
     let placing = [World, Teleport, Parent, Layer, Group, Effect].into_iter().map(bit).sum::<u64>();
-    let needed = batch.kind.attributes().map(bit).sum::<u64>() & !placing | 1 << LIST;
+    let needed = kind.attributes().map(bit).sum::<u64>() & !placing | 1 << LIST;
     // `None` for those that are not needed.
     let column = |at: usize| match at.checked_sub(WAS) {
-        None => (needed >> at & 1 == 1).then(|| &batch.columns[at]),
+        None => (needed >> at & 1 == 1).then(|| &columns[at]),
         Some(past) => memory?.get(past),
     };
-    let mut pages = match order.0.get(places.clone()) {
+    let mut pages = match order.get(places.clone()) {
         Some(rows) => gather(column, rows, scattered),
         None => std::array::from_fn(|at| column(at).map_or(Page::ZEROS, |column| column.page(places.start))),
     };

@@ -8,7 +8,7 @@ use multiplane_proto::{BatchKind, Error, ErrorCode, limits};
 
 use super::scene::Sheets;
 use super::sheet::past_the_last;
-use super::{Batch, Chunk, Column, Fonts, LIST, Name, Named, Scene, Sheet, Stage, check_frame};
+use super::{Batch, Chunk, Column, Fonts, LIST, Named, Scene, Sheet, Stage, check_frame};
 
 impl Stage {
     /// `id` is the transaction's scene, and `freed` says that it is going.
@@ -39,7 +39,6 @@ impl Stage {
             checked
                 .and_then(|()| scene.check_batches(font_freed.then_some(&self.fonts)))
                 .and_then(|()| scene.check_masks(sheets, any_shrunk))
-                .and_then(|()| scene.check_parents())
                 .map_err(|(what, error)| Error {
                     field: "commands".into(),
                     rule: format!("in {what} of scene {number}, {}", error.rule),
@@ -144,38 +143,6 @@ impl Scene {
                 .ok_or_else(absent)
                 .and_then(|sheet| check_frame("", frame, sheet.frames.len()));
             checked.map_err(|error| (format!("the mask of {owner}"), error))?;
-        }
-        Ok(())
-    }
-
-    /// What is not a row outlives its node, but must have one in some world when it is given it.
-    fn check_parents(&self) -> Result<(), Fault> {
-        let check = |was: Option<u32>, is: Option<u32>, what: &dyn Fn() -> String| match is
-            .filter(|&id| id != 0 && is != was)
-        {
-            Some(id)
-                if (0..self.settings.worlds).all(|world| self.tree.find(Name { id, world }).is_none()) =>
-            {
-                Err((what(), Error::unknown("", "node", id)))
-            }
-            _ => Ok(()),
-        };
-        for (id, was, is) in self.tilemaps.changes() {
-            check(was.map(|it| it.parent), is.map(|it| it.parent), &|| format!("tilemap {id}"))?;
-        }
-        for (id, was, is) in self.parallaxes.changes() {
-            check(was.map(|it| it.set.parent), is.map(|it| it.set.parent), &|| {
-                format!("parallax layer {id}")
-            })?;
-        }
-        for (layer, was, is) in self.layer_cameras.changes() {
-            check(was.map(|it| it.parent()), is.map(|it| it.parent()), &|| {
-                format!("the camera of layer {layer}")
-            })?;
-        }
-        for (owner, was, is) in self.effects.changes() {
-            let [was, is] = [was, is].map(|effect| Some(effect?.mask.as_ref()?.parent));
-            check(was, is, &|| format!("the mask of {owner}"))?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use multiplane_proto::{
     Error, ErrorCode, ResetWorlds, SetCamera, SetEffect, SetLayerCamera, SetScene, SetView, limits,
 };
 
+use super::settled::Orders;
 use super::stage::new_version;
 use super::table::Table;
 use super::{
@@ -38,7 +39,9 @@ pub(crate) struct Scene {
     pub links: Table<u32, Arc<Links>>,
     /// Nodes that have gone, and may still have something hanging from them.
     pub(super) doomed: Vec<Name>,
+    /// What drawing has worked out, and keeps for the next frame.
     pub(super) transforms: Mutex<Transforms>,
+    pub(super) orders: Mutex<Orders>,
     /// The tick at which each world that has been reset was last.
     pub(super) starts: Table<u32, u64>,
     /// When this transaction's changes happen.
@@ -240,6 +243,7 @@ impl Scene {
     pub fn finish(&mut self, keep: bool) {
         self.settings = if keep { self.settings } else { self.before };
         (self.before, self.work) = (self.settings, 0);
+        self.tidy_orders();
         self.views.finish(keep);
         self.layers.finish(keep);
         self.batches.finish(keep);

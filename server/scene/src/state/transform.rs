@@ -6,7 +6,7 @@ use std::sync::{Arc, MutexGuard, Weak};
 use glam::{DVec2, Vec4};
 use multiplane_proto::columns::Attribute::{self, *};
 
-use super::pages::{Order, Pages, read};
+use super::pages::{Pages, read};
 use super::{Batch, Column, Ground, NONE, Scene, Tree, Turn};
 use crate::draw::RUN;
 
@@ -44,6 +44,8 @@ pub(crate) struct Transforms {
     pub crops: Vec<Crop>,
     /// No node is turned, scaled, tinted or hidden.
     pub plain: bool,
+    /// It changes when any of them may have.
+    pub generation: u64,
     /// How many the last update worked out.
     pub worked_out: usize,
     tree: Weak<Tree>,
@@ -171,6 +173,7 @@ impl Transforms {
             return;
         }
         let tree = &*scene.tree;
+        self.generation += 1;
         for (at, table) in tree.tables.iter().enumerate() {
             if let Some(batch) = scene.batches.get(table.batch).filter(|_| self.seen[at].changed) {
                 self.seen[at].plain = self.read_table(scene, batch, &tree.slots[table.rows.clone()]);
@@ -216,7 +219,8 @@ impl Transforms {
         {
             let gliding = glides(&slots[0]).map(|slot| (slot, scene.settings.clock.fraction));
             let origin = scene.glided(&place.was_at, place.origin, tree.node(slots[0]).name.world);
-            let pages = read(batch, Order::STORED, first..first + slots.len(), gliding, &mut self.buffers);
+            let pages =
+                read(batch.kind, &batch.columns, &[], first..first + slots.len(), gliding, &mut self.buffers);
             first += slots.len();
             for (row, &slot) in slots.iter().enumerate() {
                 let number = tree.node(slot).layer;
@@ -280,7 +284,7 @@ impl Scene {
             [(batch, row, self.settings.ground.unless(batch.place.plane))].into_iter().chain(rows)
         {
             let mut buffers = Default::default();
-            let pages = read(batch, Order::STORED, row..row + 1, None, &mut buffers);
+            let pages = read(batch.kind, &batch.columns, &[], row..row + 1, None, &mut buffers);
             let mut own = Transform::of_row(&pages, 0, batch.place.origin, ground);
             own.foot += batch.place.shift;
             teleported |= batch.place.was_at.has_changed(self.now) && batch.column(Teleport).get(row)[0] == 1;
