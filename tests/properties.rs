@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use multiplane_client::Backend;
-use multiplane_cpu::{Compositor, SimdLevel};
+use multiplane_cpu::{Compositor, Scratch, SimdLevel};
 use multiplane_proto::Frame;
 use multiplane_proto::command::Kind;
 use multiplane_scene::{DrawList, Preparer, Stage};
@@ -79,8 +79,9 @@ fn drawing_in_slices_changes_nothing() {
         let list = prepare(seed, rows, true);
         let (mut compositor, mut out, mut next) =
             (Compositor::new(SimdLevel::best()), vec![0; list.bytes()], 0);
+        let mut scratch = Scratch::default();
         while next < list.bin_count() {
-            next = compositor.draw_slice(&list, &mut out, next, Some(Instant::now()));
+            next = compositor.draw_slice(&list, &mut scratch, &mut out, next, Some(Instant::now()));
         }
         assert_same_bytes(
             &finished(&list, out),

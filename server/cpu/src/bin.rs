@@ -2,16 +2,18 @@
 //! opaque will cover, and then the rest are drawn back to front. An opaque sample replaces what is
 //! under it exactly, so leaving those pixels out changes nothing.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Edge, Entry, Paint, Quad, prefetch};
+use multiplane_scene::draw::{Edge, Entry, Paint, Quad, Role, SCRATCH, prefetch};
 
 use crate::canvas::Canvas;
 use crate::copy::{self, Overlap};
 use crate::floor::Floor;
 use crate::mapped::{BLOCKS, Hidden, Mapped, Patch};
-use crate::output::Bin;
-use crate::strips;
+use crate::normals::{self, Facing};
+use crate::output::{Bin, Destination};
+use crate::scratch::{Source, Target};
+use crate::{light, strips, surface};
 
 /// The most patches that one quad makes.
 const QUAD_PATCHES: usize = BLOCKS * BLOCKS;
@@ -26,10 +28,44 @@ const AHEAD: usize = 8;
 /// With more quads than this on a floor, all of it is lifted without looking at where they are.
 const FEW: usize = 48;
 
+/// A bin of a pass, or a job that draws.
+pub(crate) struct Task<'a> {
+    pub list: &'a DrawList,
+    pub entries: &'a [Entry],
+    /// Left, top, right and bottom, among the bounds of the quads.
+    pub bounds: [usize; 4],
+    pub background: [u16; 4],
+    /// The background's id, if ids are wanted.
+    pub ids: Option<u32>,
+    pub role: Role,
+    pub scratch: Source<'a>,
+    pub destination: Destination,
+    pub shortcuts: bool,
+}
+
+impl<'a> Task<'a> {
+    pub fn of_bin(list: &'a DrawList, bin: &Bin, scratch: Source<'a>, shortcuts: bool) -> Task<'a> {
+        Task {
+            list,
+            entries: list.bin(bin.index),
+            bounds: bin.bounds(),
+            background: bin.pass.background,
+            ids: bin.pass.ids.map(|_| 0),
+            role: Role::Colors,
+            scratch,
+            destination: bin.destination(),
+            shortcuts,
+        }
+    }
+}
+
 /// What one thread draws with.
 pub(crate) struct Painter {
     canvas: Canvas,
+    /// Where a quad's normals are drawn before they are turned.
+    aside: Canvas,
     floor: Box<Floor>,
+    has_floor: bool,
     patches: Vec<Patch>,
     /// The number of patches of each quad surveyed that has a shape, front to back.
     counts: Vec<u16>,
@@ -37,28 +73,52 @@ pub(crate) struct Painter {
 
 impl Default for Painter {
     fn default() -> Painter {
-        let patches = vec![Patch::default(); PATCHES + 2 * QUAD_PATCHES];
-        Painter { canvas: Canvas::default(), floor: Floor::new(), patches, counts: Vec::with_capacity(QUADS) }
+        Painter {
+            canvas: Canvas::default(),
+            aside: Canvas::default(),
+            floor: Floor::new(),
+            has_floor: false,
+            patches: vec![Patch::default(); PATCHES + 2 * QUAD_PATCHES],
+            counts: Vec::with_capacity(QUADS),
+        }
     }
 }
 
 impl Painter {
+    /// Draws into the canvas, for `resolve` or `keep` to finish.
+    #[inline(never)]
+    pub fn paint(&mut self, level: Level, task: &Task) {
+        dispatch!(level, simd => self.paint_with(simd, task));
+    }
+
     #[inline(always)]
-    pub fn paint<S: Simd>(&mut self, simd: S, list: &DrawList, bin: &mut Bin, shortcuts: bool) {
-        let entries = list.bin(bin.index);
-        let walk = Walk { simd, list, bounds: bin.bounds(), shortcuts };
-        let mut hidden = Hidden::new(bin.bounds());
+    pub fn resolve<S: Simd>(&mut self, simd: S, bin: &mut Bin) {
+        self.canvas.resolve(simd, bin, self.has_floor.then_some(&mut self.floor));
+    }
+
+    #[inline(always)]
+    pub fn keep<S: Simd>(&mut self, simd: S, target: &mut Target) {
+        self.canvas.keep(simd, target, self.has_floor.then_some(&mut self.floor));
+    }
+
+    #[inline(always)]
+    fn paint_with<S: Simd>(&mut self, simd: S, task: &Task) {
+        let Task { list, entries, bounds: bounds @ [left, top, right, bottom], shortcuts, .. } = *task;
+        let (walk, faces) = (Walk { simd, list, bounds, shortcuts }, matches!(task.role, Role::Normals));
+        let mut hidden = Hidden::new(bounds);
         self.counts.clear();
         for &entry in entries.iter().rev().take(PREFETCHED) {
             prefetch(list.quad(entry));
         }
-        self.canvas.ids.clear(bin);
-        let has_floor =
-            Floor::suits(bin.pass) && entries.first().is_some_and(|&entry| list.quad(entry).is_solid());
-        let entries = if has_floor {
-            self.lay_floor(&walk, bin, entries)
+        self.canvas.ids.clear(task.ids, bounds);
+        self.canvas.ids.wanted &= !faces;
+        self.has_floor = !faces
+            && Floor::suits(task.background)
+            && entries.first().is_some_and(|&entry| list.quad(entry).is_solid());
+        let entries = if self.has_floor {
+            self.lay_floor(&walk, task, entries)
         } else {
-            self.canvas.clear(simd, bin);
+            self.canvas.clear(simd, task.background, [0, 0, right - left, bottom - top]);
             entries
         };
 
@@ -86,55 +146,53 @@ impl Painter {
                 prefetch(list.quad(later(4 * AHEAD)));
                 walk.prefetch_shape(later(AHEAD));
             }
-            bin.prefetch(entries.len() - 1 - at);
-            if !walk.has_shape(entry) {
-                let (quad, next) = (list.quad(entry), list.quad(later(1)));
-                let (overlap, next) =
-                    (Overlap::new(quad, bin.bounds()), &walk.texels(next)[next.texel as usize..]);
-                copy::draw(simd, &mut self.canvas, quad, walk.texels(quad), overlap, next);
-                continue;
-            }
-            if !walk.is_surveyed(entry) {
-                let (quad, shape, canvas) = (list.quad(entry), list.shape(entry), &mut self.canvas);
-                simd.vectorize(
-                    #[inline(always)]
-                    || {
-                        strips::draw(
-                            simd,
-                            canvas,
-                            quad,
-                            shape,
-                            walk.texels(quad),
-                            Overlap::new(quad, walk.bounds),
-                        )
-                    },
-                );
-                continue;
-            }
-            let patches = if at < surveyed {
+            task.destination.prefetch(entries.len() - 1 - at);
+            let patches = if !walk.is_surveyed(entry) {
+                0..0
+            } else if at < surveyed {
                 ahead..ahead + walk.survey(entry, &mut hidden, false, &mut self.patches[ahead..])
             } else {
                 let end = used;
                 used -= self.counts.pop().map_or(0, usize::from);
                 used..end
             };
-            if !patches.is_empty() {
-                walk.draw(entry, &mut self.canvas, &self.patches[patches]);
+            let (mut quad, mut canvas, mut turn) = (list.quad(entry), &mut self.canvas, None);
+            let facing;
+            if faces {
+                facing = Facing::of(list, entry);
+                let Some(facing) = &facing else { continue };
+                (quad, turn) = (&facing.quad, facing.turn.as_ref());
+                if turn.is_some() {
+                    canvas = &mut self.aside;
+                    canvas.clear(simd, [0; 4], Overlap::new(quad, bounds).bounds);
+                }
+            }
+            walk.draw(task, [entry, later(1)], quad, canvas, &self.patches[patches]);
+            if let Some(turn) = turn {
+                let (aside, canvas, overlap) = (&self.aside, &mut self.canvas, Overlap::new(quad, bounds));
+                simd.vectorize(
+                    #[inline(always)]
+                    || normals::lay(simd, aside, turn, canvas, overlap),
+                );
             }
         }
-        self.canvas.resolve(simd, bin, has_floor.then_some(&mut self.floor));
     }
 
     /// Lays the solid quads that `entries` begins with, readies the canvas for the rest, and returns those.
     #[inline(always)]
-    fn lay_floor<'a, S: Simd>(&mut self, walk: &Walk<S>, bin: &Bin, mut entries: &'a [Entry]) -> &'a [Entry] {
+    fn lay_floor<'a, S: Simd>(
+        &mut self,
+        walk: &Walk<S>,
+        task: &Task,
+        mut entries: &'a [Entry],
+    ) -> &'a [Entry] {
         let [left, top, right, bottom] = walk.bounds;
-        self.floor.clear(walk.simd, bin.pass, walk.bounds);
+        self.floor.clear(walk.simd, task.background, walk.bounds);
         while let Some(quad) =
             entries.first().map(|&entry| walk.list.quad(entry)).filter(|quad| quad.is_solid())
         {
             let overlap = Overlap::new(quad, walk.bounds);
-            bin.prefetch(entries.len() - 1);
+            task.destination.prefetch(entries.len() - 1);
             self.floor.lay(quad, walk.texels(quad), overlap);
             if self.canvas.ids.wanted {
                 self.canvas.ids.mark_all(overlap.bounds, quad.id);
@@ -186,8 +244,7 @@ impl<S: Simd> Walk<'_, S> {
     }
 
     #[inline(always)]
-    fn mapped(&self, entry: Entry) -> Mapped<'_, S> {
-        let quad = self.list.quad(entry);
+    fn mapped<'a>(&'a self, entry: Entry, quad: &'a Quad) -> Mapped<'a, S> {
         let texture = &self.list.textures[usize::from(quad.texture)];
         Mapped::new(
             self.simd,
@@ -221,21 +278,75 @@ impl<S: Simd> Walk<'_, S> {
     ) -> usize {
         self.simd.vectorize(
             #[inline(always)]
-            || self.mapped(entry).survey::<REPEATS, EDGES>(edges, hidden, hide, patches),
+            || {
+                self.mapped(entry, self.list.quad(entry))
+                    .survey::<REPEATS, EDGES>(edges, hidden, hide, patches)
+            },
         )
     }
 
+    /// Draws the first of two entries, as `quad`. The second is drawn next.
     #[inline(always)]
-    fn draw(&self, entry: Entry, canvas: &mut Canvas, patches: &[Patch]) {
+    fn draw(
+        &self,
+        task: &Task,
+        [entry, next]: [Entry; 2],
+        quad: &Quad,
+        canvas: &mut Canvas,
+        patches: &[Patch],
+    ) {
+        let Walk { simd, list, bounds, .. } = *self;
+        match quad.paint() {
+            Paint::Copy | Paint::MirroredCopy if quad.texture == SCRATCH => simd.vectorize(
+                #[inline(always)]
+                || surface::draw(simd, canvas, quad, task.scratch, Overlap::new(quad, bounds)),
+            ),
+            Paint::Copy | Paint::MirroredCopy => {
+                let next = list.quad(next);
+                let texture = list.textures.get(usize::from(next.texture));
+                let next = texture.and_then(|texture| texture.texels.get(next.texel as usize..));
+                copy::draw(
+                    simd,
+                    canvas,
+                    quad,
+                    self.texels(quad),
+                    Overlap::new(quad, bounds),
+                    next.unwrap_or(&[]),
+                );
+            }
+            Paint::Light => simd.vectorize(
+                #[inline(always)]
+                || light::draw(simd, canvas, task, entry),
+            ),
+            _ if !self.is_surveyed(entry) => simd.vectorize(
+                #[inline(always)]
+                || {
+                    strips::draw(
+                        simd,
+                        canvas,
+                        quad,
+                        list.shape(entry),
+                        self.texels(quad),
+                        Overlap::new(quad, bounds),
+                    )
+                },
+            ),
+            _ if patches.is_empty() => {}
+            _ => self.draw_patches(entry, quad, canvas, patches),
+        }
+    }
+
+    #[inline(always)]
+    fn draw_patches(&self, entry: Entry, quad: &Quad, canvas: &mut Canvas, patches: &[Patch]) {
         if self.repeats(entry) {
             self.simd.vectorize(
                 #[inline(always)]
-                || self.mapped(entry).draw::<true>(canvas, patches),
+                || self.mapped(entry, quad).draw::<true>(canvas, patches),
             );
         } else {
             self.simd.vectorize(
                 #[inline(always)]
-                || self.mapped(entry).draw::<false>(canvas, patches),
+                || self.mapped(entry, quad).draw::<false>(canvas, patches),
             );
         }
     }

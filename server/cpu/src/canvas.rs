@@ -5,8 +5,10 @@ use fearless_simd::{mask32x16, u32x4, u32x16};
 use multiplane_scene::draw::{BIN, WHITE};
 
 use crate::color::Color;
+use crate::fetch::store_some;
 use crate::floor::Floor;
 use crate::output::Bin;
+use crate::scratch::Target;
 
 /// Pixels in a vector.
 pub(crate) const LANES: usize = 16;
@@ -41,23 +43,29 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
-    /// Readies them for a bin.
+    /// Readies them for a bin. With no background they are not wanted.
     #[inline(always)]
-    pub fn clear(&mut self, bin: &Bin) {
-        self.wanted = bin.pass.ids.is_some();
-        if self.wanted {
-            self.rows[..bin.bounds()[3] - bin.bounds()[1]].as_flattened_mut().fill(0);
+    pub fn clear(&mut self, background: Option<u32>, [left, top, right, bottom]: [usize; 4]) {
+        self.wanted = background.is_some();
+        if let Some(id) = background {
+            self.mark_all([0, 0, right - left, bottom - top], id);
         }
     }
 
+    #[inline(always)]
     pub fn mark_all(&mut self, [left, top, right, bottom]: [usize; 4], id: u32) {
         self.rows[top..bottom].iter_mut().for_each(|row| row[left..right].fill(id));
     }
 
     #[inline(always)]
     pub fn mark_row<S: Simd>(&mut self, x: usize, y: usize, pixels: mask32x16<S>, id: u32) {
-        let (simd, ids) = (pixels.token(), &mut self.rows[y][x..x + LANES]);
-        pixels.select(u32x16::splat(simd, id), u32x16::from_slice(simd, ids)).store_slice(ids);
+        self.mark_each(x, y, pixels, u32x16::splat(pixels.token(), id));
+    }
+
+    #[inline(always)]
+    pub fn mark_each<S: Simd>(&mut self, x: usize, y: usize, pixels: mask32x16<S>, each: u32x16<S>) {
+        let ids = &mut self.rows[y][x..x + LANES];
+        pixels.select(each, u32x16::from_slice(each.simd, ids)).store_slice(ids);
     }
 
     #[inline(always)]
@@ -138,12 +146,12 @@ impl Canvas {
         Block { rows: &mut self.rows.as_chunks_mut().0[row % (BIN / 4)], x: column % (BIN / 4) * 4 }
     }
 
+    /// `bounds` count from its corner. Some pixels to their right are cleared too.
     #[inline(always)]
-    pub fn clear<S: Simd>(&mut self, simd: S, bin: &Bin) {
-        let [left, top, right, bottom] = bin.bounds();
-        let color = Color::splat(simd, bin.pass.background);
-        for row in &mut self.rows[..bottom - top] {
-            for x in (0..right - left).step_by(LANES) {
+    pub fn clear<S: Simd>(&mut self, simd: S, background: [u16; 4], [left, top, right, bottom]: [usize; 4]) {
+        let color = Color::splat(simd, background);
+        for row in &mut self.rows[top..bottom] {
+            for x in (left..right).step_by(LANES) {
                 row.store(x, color);
             }
         }
@@ -175,6 +183,26 @@ impl Canvas {
             }
             if let Some(out) = bin.id_row(y) {
                 out.copy_from_slice(bytemuck::cast_slice(&self.ids.rows[y][..right - left]));
+            }
+        }
+    }
+
+    /// As `resolve`, to a job's area of the scratch.
+    #[inline(always)]
+    pub fn keep<S: Simd>(&self, simd: S, target: &mut Target, mut floor: Option<&mut Floor>) {
+        for (y, row) in self.rows[..target.rows()].iter().enumerate() {
+            let laid = floor.as_mut().map(|floor| floor.row(y));
+            for (at, out) in target.row(y).chunks_mut(LANES).enumerate() {
+                let texels = match &laid {
+                    Some((texels, lifted)) if lifted >> at & 1 == 0 => {
+                        u32x16::from_slice(simd, &texels[at * LANES..][..LANES])
+                    }
+                    _ => row.load(simd, at * LANES).texels(),
+                };
+                store_some(texels, out);
+            }
+            if let Some(out) = target.id_row(y) {
+                out.copy_from_slice(&self.ids.rows[y][..out.len()]);
             }
         }
     }

@@ -46,6 +46,12 @@ impl<S: Simd> Color<S> {
         }
     }
 
+    /// Every channel times a factor that is in both halves of its lane. 65535 keeps it as it is.
+    #[inline(always)]
+    pub fn faded(self, factor: u16x32<S>) -> Self {
+        self.tinted(Color { red_blue: factor, green_alpha: factor })
+    }
+
     /// Zero in the other pixels. As a tint, that leaves them as they are.
     #[inline(always)]
     pub fn only(self, pixels: mask32x16<S>) -> Self {
@@ -87,6 +93,13 @@ impl<S: Simd> Color<S> {
     #[inline(always)]
     pub fn opaque_pixels(self) -> u32x16<S> {
         ((self.red_blue + 128) >> 8 | (self.green_alpha + 128) & 0xff00).bitcast()
+    }
+
+    /// Premultiplied RGBA8.
+    #[inline(always)]
+    pub fn texels(self) -> u32x16<S> {
+        let alpha = high_halves(self.green_alpha);
+        Color { red_blue: self.red_blue.min(alpha), green_alpha: self.green_alpha.min(alpha) }.opaque_pixels()
     }
 
     /// Straight-alpha RGBA8.
@@ -152,7 +165,7 @@ pub(crate) fn high_halves<S: Simd>(lanes: u16x32<S>) -> u16x32<S> {
 
 /// Rearranges the bytes of every 32-bit lane alike.
 #[inline(always)]
-fn pick_bytes<S: Simd>(lanes: u8x64<S>, [a, b, c, d]: [u8; 4]) -> u8x64<S> {
+pub(crate) fn pick_bytes<S: Simd>(lanes: u8x64<S>, [a, b, c, d]: [u8; 4]) -> u8x64<S> {
     let order =
         [a, b, c, d, a + 4, b + 4, c + 4, d + 4, a + 8, b + 8, c + 8, d + 8, a + 12, b + 12, c + 12, d + 12];
     lanes.swizzle_dyn_within_blocks(u8x64::block_splat(u8x16::load_array(lanes.simd, order)))
@@ -160,7 +173,7 @@ fn pick_bytes<S: Simd>(lanes: u8x64<S>, [a, b, c, d]: [u8; 4]) -> u8x64<S> {
 
 /// `a b >> 16`. x86 has an instruction for it that the portable vectors do not offer.
 #[inline(always)]
-fn high_product<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
+pub(crate) fn high_product<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::*;

@@ -1,5 +1,5 @@
-//! Reading the texels under a 4x4 block of pixels. This is where sampling spends its time, and
-//! where instruction sets differ most.
+//! Reading the texels under a 4x4 block of pixels, or at the end of a row. This is where sampling spends its
+//! time, and where instruction sets differ most.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
@@ -94,9 +94,65 @@ fn gather_runs<S: Simd, const N: usize>(texels: &[u32], at: u32x16<S>) -> [[u32;
     runs
 }
 
+/// The first 16 texels, with zero for any that are missing. What follows a row of the scratch may be another
+/// thread's.
+#[inline(always)]
+pub(crate) fn load_some<S: Simd>(simd: S, texels: &[u32]) -> u32x16<S> {
+    if let Some(all) = texels.first_chunk() {
+        return u32x16::load_array_ref(simd, all);
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(level) = simd.level().as_avx2() {
+        let (low, high) = texels.split_at(texels.len().min(8));
+        return u32x8::simd_from(simd, x86::load_half(level, low)).combine(x86::load_half(level, high));
+    }
+    let mut lanes = [0; 16];
+    copy_few(texels, &mut lanes[..texels.len()]);
+    u32x16::load_array(simd, lanes)
+}
+
+/// Stores as many lanes as there is room for.
+#[inline(always)]
+pub(crate) fn store_some<S: Simd>(lanes: u32x16<S>, texels: &mut [u32]) {
+    match texels.first_chunk_mut() {
+        Some(all) => lanes.store_array(all),
+        None => copy_few(&lanes.to_array()[..texels.len()], texels),
+    }
+}
+
+/// Copies under 16 texels, in two moves that may overlap. A call of `memcpy` would spill every vector.
+#[inline(always)]
+fn copy_few(from: &[u32], to: &mut [u32]) {
+    #[inline(always)]
+    fn ends<const N: usize>(from: &[u32], to: &mut [u32]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..][..N]);
+    }
+    match from.len() {
+        8.. => ends::<8>(from, to),
+        4.. => ends::<4>(from, to),
+        2.. => ends::<2>(from, to),
+        1 => to[0] = from[0],
+        0 => {}
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code, reason = "a masked load")]
 mod x86 {
     use std::arch::x86_64::*;
+
+    fearless_simd::kernel!(
+        /// Of at most 8 texels.
+        #[inline(always)]
+        pub fn load_half(level: Avx2, texels: &[u32]) -> __m256i {
+            let (count, lanes) = (texels.len().min(8) as i32, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+            let wanted = _mm256_cmpgt_epi32(_mm256_set1_epi32(count), lanes);
+            // SAFETY: only the lanes that are in the slice are read.
+            unsafe { _mm256_maskload_epi32(texels.as_ptr().cast(), wanted) }
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]

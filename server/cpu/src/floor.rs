@@ -3,7 +3,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use multiplane_scene::draw::{BIN, Paint, Pass, Quad, WHITE};
+use multiplane_scene::draw::{BIN, Paint, Quad, WHITE};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
@@ -21,15 +21,15 @@ impl Floor {
         Box::new(Floor { rows: [[0; BIN]; BIN], lifted: [0; BIN] })
     }
 
-    /// Whether 8 bits hold a pass's background exactly.
-    pub fn suits(pass: &Pass) -> bool {
-        matches!(pass.background[3], 0 | WHITE)
+    /// Whether 8 bits hold a background exactly, whether or not it is premultiplied.
+    pub fn suits(background: [u16; 4]) -> bool {
+        matches!(background[3], 0 | WHITE) && background.iter().all(|channel| channel % 256 == 0)
     }
 
     #[inline(always)]
-    pub fn clear<S: Simd>(&mut self, simd: S, pass: &Pass, [left, top, right, bottom]: [usize; 4]) {
+    pub fn clear<S: Simd>(&mut self, simd: S, background: [u16; 4], [left, top, right, bottom]: [usize; 4]) {
         let background =
-            u32x16::splat(simd, u32::from_le_bytes(pass.background.map(|channel| (channel >> 8) as u8)));
+            u32x16::splat(simd, u32::from_le_bytes(background.map(|channel| (channel >> 8) as u8)));
         for row in &mut self.rows[..bottom - top] {
             row.as_chunks_mut().0[..(right - left).div_ceil(LANES)]
                 .iter_mut()

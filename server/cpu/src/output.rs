@@ -74,15 +74,11 @@ impl Bin<'_> {
         Some(self.bytes(self.pass.id_row(top + y, left..right)?))
     }
 
-    /// Prefetches a part of the output. Spread over a bin's last quads, this costs no time.
-    #[inline(always)]
-    pub fn prefetch(&self, part: usize) {
-        let (y, along) = (part / 2, part % 2 * 256);
-        if y < self.bounds[3] - self.bounds[1] && along < self.first_row.len() {
-            let start = self.output.start.wrapping_add(self.first_row.start + y * self.steps[0] + along);
-            for line in 0..4 {
-                prefetch(start.wrapping_add(64 * line));
-            }
+    pub fn destination(&self) -> Destination {
+        Destination {
+            start: self.output.start.wrapping_add(self.first_row.start),
+            step: self.steps[0],
+            size: [self.first_row.len(), self.bounds[3] - self.bounds[1]],
         }
     }
 
@@ -92,5 +88,29 @@ impl Bin<'_> {
         // SAFETY: the range is in the buffer and within this bin. Bins do not overlap, and neither
         // do the passes of a list, which only its own crate can lay out.
         unsafe { std::slice::from_raw_parts_mut(self.output.start.add(range.start), range.len()) }
+    }
+}
+
+/// The memory that finished pixels will go to, only for prefetching.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination {
+    pub start: *const u8,
+    /// The bytes from a row to the next.
+    pub step: usize,
+    /// The bytes in a row, and the rows.
+    pub size: [usize; 2],
+}
+
+impl Destination {
+    /// Prefetches a part of it. Spread over a bin's last quads, this costs no time.
+    #[inline(always)]
+    pub fn prefetch(&self, part: usize) {
+        let (y, along) = (part / 2, part % 2 * 256);
+        if y < self.size[1] && along < self.size[0] {
+            let start = self.start.wrapping_add(y * self.step + along);
+            for line in 0..4 {
+                prefetch(start.wrapping_add(64 * line));
+            }
+        }
     }
 }

@@ -1,59 +1,94 @@
 //! Uploading a DrawList, dispatching, and reading the pixels back.
 
 use std::iter::once;
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{BIN, Pass};
+use multiplane_scene::draw::BIN;
 use wgpu::BufferUsages as Usage;
 
 use crate::Error;
 use crate::adapter::{self, AdapterInfo, Want};
+use crate::bins::{self, Bin};
 use crate::buffer::Buffer;
+use crate::jobs::Batch;
 use crate::texels::Texels;
 
 /// The side of a workgroup, in pixels.
-const GROUP: usize = 16;
+pub(crate) const GROUP: usize = 16;
 /// The most bins that are drawn and read back at once. It bounds the buffers, whatever the views.
+/// A batch of jobs has as many workgroups.
 const BATCH_BINS: usize = 512;
 /// The same on a software adapter, which is so slow that more would hold up other sessions.
 const SOFTWARE_BATCH_BINS: usize = 6;
 /// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
 /// Mesa's software one silently stops any loop after 65,535 turns.
-const DEPTH: u32 = 16_384;
+pub(crate) const DEPTH: u32 = 16_384;
 
-/// `Bin` in the shader.
+/// From one `Slice` to the next in their buffer. No adapter needs them further apart.
+const SLICE_BYTES: u64 = 256;
+
+/// What one dispatch is told.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Bin {
-    bounds: [u16; 4],
-    background: [u16; 4],
-    first_entry: u32,
-    entries: u32,
-    /// Where its pixels go in the output, row by row.
-    first_pixel: u32,
-    /// 1 if as many ids follow them, and otherwise 0.
-    has_ids: u16,
-    pass: u16,
+struct Slice {
+    /// Which entries of each bin or job it draws, and which jobs of the batch it runs.
+    entries: [u32; 2],
+    jobs: [u32; 2],
+    /// Where the runs, the factors and the weights begin in the shader's `starts`.
+    starts: [u32; 3],
+    /// From a texel of the scratch to its id.
+    texels: u32,
+    no_id: u32,
+    padding: [u32; 55],
+}
+
+const _: () = assert!(size_of::<Slice>() as u64 == SLICE_BYTES);
+
+impl Slice {
+    /// As many as it takes to draw this many entries.
+    fn down_to(self, deepest: u32) -> impl Iterator<Item = Slice> {
+        (0..deepest.max(1))
+            .step_by(DEPTH as usize)
+            .map(move |from| Slice { entries: [from, from + DEPTH], ..self })
+    }
+}
+
+/// The list that the buffers hold.
+struct Loaded {
+    serial: u64,
+    texels: wgpu::TextureView,
+    /// What all of its slices have in common.
+    slice: Slice,
+}
+
+/// What a list's jobs have made so far. Each list that is under way needs its own, and the next can reuse it.
+#[derive(Default)]
+pub struct Scratch {
+    buffer: Option<Buffer>,
+    /// The list that it is for, and how many of that one's jobs have run.
+    serial: u64,
+    done: usize,
 }
 
 pub struct Compositor {
     info: AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipeline: wgpu::ComputePipeline,
+    composite: wgpu::ComputePipeline,
+    work: wgpu::ComputePipeline,
     /// The first error that wgpu has reported since it was last taken.
     fault: Arc<Mutex<Option<String>>>,
     texels: Texels,
-    /// The shader's buffers, in the order of their bindings.
-    buffers: [Buffer; 8],
+    /// The shader's first buffers, in the order of their bindings.
+    buffers: [Buffer; 7],
+    output: Buffer,
     readback: Buffer,
-    /// The serial of the list that the buffers hold, and its textures.
-    loaded: Option<(u64, wgpu::TextureView)>,
+    loaded: Option<Loaded>,
+    batch: Batch,
     /// How many it has made, ever.
     pub dispatches: u64,
 }
@@ -68,36 +103,33 @@ impl Compositor {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = report.lock().map(|mut fault| _ = fault.get_or_insert(error.to_string()));
         }));
-        let module = device.create_shader_module(wgpu::include_wgsl!("composite.wgsl"));
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("composite"),
-            layout: None,
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let source =
+            concat!(include_str!("composite.wgsl"), include_str!("light.wgsl"), include_str!("jobs.wgsl"));
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let input = Usage::STORAGE | Usage::COPY_DST;
         let buffers = [
-            ("depths", Usage::UNIFORM | Usage::COPY_DST),
+            ("dispatches", Usage::UNIFORM | Usage::COPY_DST),
             ("bins", input),
             ("overlaps", input),
             ("runs", input),
             ("sprites", input),
             ("shapes", input),
             ("unfinished pixels", Usage::STORAGE),
-            ("pixels", Usage::STORAGE | Usage::COPY_SRC),
         ];
         let compositor = Compositor {
             info: adapter::describe(&adapter),
             buffers: buffers.map(|(label, usage)| Buffer::new(&device, label, usage)),
+            output: Buffer::new(&device, "pixels", Usage::STORAGE | Usage::COPY_SRC),
             readback: Buffer::new(&device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
             texels: Texels::default(),
             loaded: None,
+            batch: Batch::default(),
             dispatches: 0,
+            composite: pipeline(&device, &module, "composite"),
+            work: pipeline(&device, &module, "work"),
             device,
             queue,
-            pipeline,
             fault,
         };
         compositor.take_fault().map(|()| compositor)
@@ -107,23 +139,30 @@ impl Compositor {
         &self.info
     }
 
-    /// Draws the bins from `first` on, and starts no more dispatches once `deadline` has passed.
-    /// Returns the first bin that is still to be drawn. `out` has [`DrawList::bytes`] bytes.
+    /// Runs the list's jobs that `scratch` has not had, and then draws the bins from `first` on. It always does
+    /// some of that, and starts no more once `deadline` has passed. Returns the first bin that is still to be drawn. `out` has [`DrawList::bytes`] bytes.
     pub fn draw_slice(
         &mut self,
         list: &DrawList,
+        scratch: &mut Scratch,
         out: &mut [u8],
         first: usize,
         deadline: Instant,
     ) -> Result<usize, Error> {
         // wgpu panics when it polls a lost device.
-        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, out, first, deadline)));
+        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, scratch, out, first, deadline)));
         let result =
             self.take_fault().and(drawn.unwrap_or_else(|_| Err(Error::Failed("the device was lost".into()))));
+        if result.is_err() {
+            *scratch = Scratch::default();
+        }
         if let Err(Error::Failed(_)) = result {
             // Whatever could not be allocated is invalid, and must not be used again.
             (self.texels, self.loaded) = (Texels::default(), None);
-            self.buffers.iter_mut().chain([&mut self.readback]).for_each(|buffer| buffer.reset(&self.device));
+            self.buffers
+                .iter_mut()
+                .chain([&mut self.output, &mut self.readback])
+                .for_each(|buffer| buffer.reset(&self.device));
         }
         result
     }
@@ -137,99 +176,171 @@ impl Compositor {
     }
 
     /// Uploads a list, unless it is the last one that was.
-    fn load(&mut self, list: &DrawList) -> Result<wgpu::TextureView, Error> {
-        if let Some((_, texels)) = self.loaded.take().filter(|(serial, _)| *serial == list.serial) {
-            return Ok(texels);
+    fn load(&mut self, list: &DrawList) -> Result<Loaded, Error> {
+        if let Some(loaded) = self.loaded.take().filter(|loaded| loaded.serial == list.serial) {
+            return Ok(loaded);
         }
         let (device, queue) = (&self.device, &self.queue);
         let (texels, first_texels) = self.texels.load(device, queue, &list.textures)?;
-        // The shader's `starts`: each texture's first texel, then each run's first quad and shape.
         let mut starts = first_texels;
         let mut next = [0; 2];
         for run in list.runs() {
             starts.extend(next);
             next = [next[0] + run.quads.len() as u32, next[1] + run.shapes.len() as u32];
         }
+        let first_factor = starts.len() as u32;
+        let factors = (0..list.jobs.matrices.len()).flat_map(|matrix| list.jobs.factors(matrix)).flatten();
+        starts.extend(factors.map(i32::cast_unsigned));
+        let slice = Slice {
+            starts: [list.textures.len() as u32, first_factor, starts.len() as u32],
+            texels: list.jobs.texels() as u32,
+            no_id: list.jobs.no_id,
+            ..Slice::zeroed()
+        };
+        starts.extend(list.jobs.weights().iter().map(|&weight| u32::from(weight)));
         let [_, _, entries, runs, quads, shapes, ..] = &mut self.buffers;
         entries.upload(device, queue, once(list.entries()))?;
         runs.upload(device, queue, once(&starts[..]))?;
         quads.upload(device, queue, list.runs().iter().map(|run| &run.quads[..]))?;
         shapes.upload(device, queue, list.runs().iter().map(|run| &run.shapes[..]))?;
-        Ok(texels)
+        Ok(Loaded { serial: list.serial, texels, slice })
     }
 
     fn draw_batches(
         &mut self,
         list: &DrawList,
+        scratch: &mut Scratch,
         out: &mut [u8],
         mut next: usize,
         deadline: Instant,
     ) -> Result<usize, Error> {
-        let texels = self.load(list)?;
+        let buffer =
+            scratch.buffer.get_or_insert_with(|| Buffer::new(&self.device, "effects", Usage::STORAGE));
+        if scratch.serial != list.serial {
+            buffer.reserve(&self.device, 4 * list.jobs.words())?;
+            (scratch.serial, scratch.done) = (list.serial, 0);
+        }
+        let loaded = self.load(list)?;
         let batch = if self.info.hardware { BATCH_BINS } else { SOFTWARE_BATCH_BINS };
         while next < list.bin_count() {
-            let bins = describe_bins(list, next..list.bin_count().min(next + batch));
-            let bytes = self.dispatch(&bins, list.textures.len() as u32, &texels)?;
-            self.read_back(bytes, |words| {
-                bins.iter().for_each(|bin| place(bin, words, &list.passes()[usize::from(bin.pass)], out));
-            })?;
-            next += bins.len();
+            if scratch.done < list.jobs.all().len() {
+                self.batch.fill(&list.jobs, scratch.done, (batch * (BIN / GROUP).pow(2)) as u32);
+                self.run_jobs(&loaded, buffer)?;
+                scratch.done += self.batch.jobs.len();
+                if scratch.done == list.jobs.all().len() {
+                    // Reading the first bins back waits for these too.
+                    continue;
+                }
+                self.wait()?;
+            } else {
+                let bins = bins::describe(list, next..list.bin_count().min(next + batch));
+                let bytes = self.draw_bins(&bins, &loaded, buffer)?;
+                self.read_back(bytes, |words| {
+                    bins.iter()
+                        .for_each(|bin| bins::place(bin, words, &list.passes()[usize::from(bin.pass)], out));
+                })?;
+                next += bins.len();
+            }
             if Instant::now() > deadline {
                 break;
             }
         }
-        self.loaded = Some((list.serial, texels));
+        self.loaded = Some(loaded);
         Ok(next)
     }
 
+    /// Submits the batch, with a dispatch for each of its waves.
+    fn run_jobs(&mut self, loaded: &Loaded, scratch: &Buffer) -> Result<(), Error> {
+        let [_, jobs, .., unfinished] = &mut self.buffers;
+        jobs.upload(&self.device, &self.queue, once(&self.batch.jobs[..]))?;
+        unfinished.reserve(&self.device, self.batch.unfinished * 8)?;
+        let waves = self.batch.waves.iter().flat_map(|wave| {
+            Slice { jobs: wave.jobs, ..loaded.slice }
+                .down_to(wave.deepest)
+                .map(|slice| (slice, [wave.groups, 1, 1]))
+        });
+        let encoder = self.dispatch(&waves.collect::<Vec<_>>(), loaded, scratch, false)?;
+        self.queue.submit([encoder.finish()]);
+        Ok(())
+    }
+
     /// Draws some bins into the readback buffer, and returns how many bytes of it they fill.
-    fn dispatch(&mut self, bins: &[Bin], first_run: u32, texels: &wgpu::TextureView) -> Result<u64, Error> {
-        let (device, queue) = (&self.device, &self.queue);
+    fn draw_bins(&mut self, bins: &[Bin], loaded: &Loaded, scratch: &Buffer) -> Result<u64, Error> {
         let pixels: usize = bins.iter().map(Bin::words).sum();
         let deepest = bins.iter().map(|bin| bin.entries).max().unwrap_or(0);
-        let [_, bin_buffer, .., unfinished, output] = &mut self.buffers;
-        bin_buffer.upload(device, queue, once(bins))?;
-        unfinished.reserve(device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
-        output.reserve(device, pixels * 4)?;
-        self.readback.reserve(device, pixels * 4)?;
+        let [_, bin_buffer, .., unfinished] = &mut self.buffers;
+        bin_buffer.upload(&self.device, &self.queue, once(bins))?;
+        unfinished.reserve(&self.device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
+        self.output.reserve(&self.device, pixels * 4)?;
+        self.readback.reserve(&self.device, pixels * 4)?;
 
-        let resources = self.buffers.iter().map(|buffer| buffer.raw.as_entire_binding());
-        let resources = resources.chain([wgpu::BindingResource::TextureView(texels)]);
-        let entries: Vec<_> = resources
-            .zip(0..)
-            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let layout = self.pipeline.get_bind_group_layout(0);
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries,
-        });
-        let [slice, .., output] = &self.buffers;
-        for from in (0..deepest.max(1)).step_by(DEPTH as usize) {
-            queue.write_buffer(&slice.raw, 0, bytemuck::cast_slice(&[from, from + DEPTH, first_run]));
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups((BIN / GROUP) as u32, (BIN / GROUP) as u32, bins.len() as u32);
-            drop(pass);
-            self.dispatches += 1;
-            if from + DEPTH >= deepest {
-                encoder.copy_buffer_to_buffer(&output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
-            }
-            queue.submit([encoder.finish()]);
-        }
+        let groups = [BIN / GROUP, BIN / GROUP, bins.len()].map(|count| count as u32);
+        let slices: Vec<_> = loaded.slice.down_to(deepest).map(|slice| (slice, groups)).collect();
+        let mut encoder = self.dispatch(&slices, loaded, scratch, true)?;
+        encoder.copy_buffer_to_buffer(&self.output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
+        self.queue.submit([encoder.finish()]);
         Ok(pixels as u64 * 4)
+    }
+
+    /// Encodes a dispatch of so many workgroups for each slice, of bins or else of jobs.
+    fn dispatch(
+        &mut self,
+        slices: &[(Slice, [u32; 3])],
+        loaded: &Loaded,
+        scratch: &Buffer,
+        of_bins: bool,
+    ) -> Result<wgpu::CommandEncoder, Error> {
+        let (device, pipeline) = (&self.device, if of_bins { &self.composite } else { &self.work });
+        self.buffers[0].upload(
+            device,
+            &self.queue,
+            slices.iter().map(|(slice, _)| std::slice::from_ref(slice)),
+        )?;
+        let (layout, mut encoder) =
+            (pipeline.get_bind_group_layout(0), device.create_command_encoder(&Default::default()));
+        for (&(slice, [x, y, z]), at) in slices.iter().zip(0..) {
+            if slice.entries[0] > 0 {
+                // Drivers time a whole submission.
+                let next = device.create_command_encoder(&Default::default());
+                self.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
+            }
+            let (buffer, size) = (&self.buffers[0].raw, wgpu::BufferSize::new(SLICE_BYTES));
+            let resources = once(wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: at * SLICE_BYTES,
+                size,
+            }))
+            .chain(self.buffers[1..].iter().chain([scratch]).map(|buffer| buffer.raw.as_entire_binding()))
+            .chain([wgpu::BindingResource::TextureView(&loaded.texels)])
+            .chain(of_bins.then(|| self.output.raw.as_entire_binding()));
+            let entries: Vec<_> = resources
+                .zip(0..)
+                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+                .collect();
+            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &layout,
+                entries: &entries,
+            });
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(x, y, z);
+        }
+        self.dispatches += slices.len() as u64;
+        Ok(encoder)
+    }
+
+    fn wait(&self) -> Result<(), Error> {
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        polled.map(drop).map_err(|error| Error::Failed(error.to_string()))
     }
 
     fn read_back(&self, bytes: u64, read: impl FnOnce(&[u32])) -> Result<(), Error> {
         let buffer = &self.readback.raw;
         // A failure shows below, as a buffer that is not mapped.
         buffer.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(|error| Error::Failed(error.to_string()))?;
+        self.wait()?;
         read(bytemuck::cast_slice(
             &buffer.get_mapped_range(..bytes).map_err(|error| Error::Failed(error.to_string()))?,
         ));
@@ -238,43 +349,13 @@ impl Compositor {
     }
 }
 
-impl Bin {
-    /// What it takes of the output.
-    fn words(&self) -> usize {
-        let [left, top, right, bottom] = self.bounds.map(usize::from);
-        (right - left) * (bottom - top) * (1 + usize::from(self.has_ids))
-    }
-}
-
-fn describe_bins(list: &DrawList, bins: Range<usize>) -> Vec<Bin> {
-    let mut first_pixel = 0;
-    let describe = |index| {
-        let number = list.pass_of(index);
-        let (pass, entries) = (&list.passes()[number], list.bin_range(index));
-        let bin = Bin {
-            bounds: pass.bin_bounds(index - pass.first_bin).map(|side| side as u16),
-            background: pass.background,
-            first_entry: entries.start as u32,
-            entries: entries.len() as u32,
-            first_pixel,
-            has_ids: pass.ids.is_some().into(),
-            pass: number as u16,
-        };
-        first_pixel += bin.words() as u32;
-        bin
-    };
-    bins.map(describe).collect()
-}
-
-/// Moves a bin's pixels and ids to their places in the output.
-fn place(bin: &Bin, words: &[u32], pass: &Pass, out: &mut [u8]) {
-    let [left, top, right, bottom] = bin.bounds.map(usize::from);
-    let mut rows = words[bin.first_pixel as usize..].chunks_exact(right - left);
-    for (y, pixels) in (top..bottom).zip(&mut rows) {
-        (0..pass.planes())
-            .for_each(|plane| pass.pack(plane, pixels, &mut out[pass.row(plane, y, left..right)]));
-    }
-    for (place, ids) in (top..bottom).map_while(|y| pass.id_row(y, left..right)).zip(rows) {
-        out[place].copy_from_slice(bytemuck::cast_slice(ids));
-    }
+fn pipeline(device: &wgpu::Device, module: &wgpu::ShaderModule, entry: &str) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(entry),
+        layout: None,
+        module,
+        entry_point: Some(entry),
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }

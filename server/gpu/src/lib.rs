@@ -1,13 +1,15 @@
-//! The wgpu compositor: one compute shader that walks each bin's quads. It gives the bytes of the
+//! The wgpu compositor: a compute shader that walks each bin's quads, and one that runs jobs. It gives the bytes of the
 //! CPU compositor. This is the only crate that names wgpu.
 
 mod adapter;
+mod bins;
 mod buffer;
 mod compositor;
+mod jobs;
 mod texels;
 
 pub use adapter::{AdapterInfo, Want, adapters};
-pub use compositor::Compositor;
+pub use compositor::{Compositor, Scratch};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

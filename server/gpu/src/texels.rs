@@ -24,7 +24,8 @@ pub(crate) struct Texels {
 }
 
 impl Texels {
-    /// Makes sure that `textures` are on the GPU. Returns the store, and each one's first texel.
+    /// Makes sure that `textures` are on the GPU. Returns the store, and each one's first texel, with
+    /// the lowest bit set for a normal map.
     pub fn load(
         &mut self,
         device: &Device,
@@ -44,7 +45,7 @@ impl Texels {
                 self.used += rows(texture);
                 (Arc::downgrade(texture), self.used - rows(texture))
             });
-            (*row * SIDE) as u32
+            (*row * SIDE) as u32 | u32::from(texture.normals)
         });
         let firsts = firsts.collect();
         let dimension = Some(wgpu::TextureViewDimension::D2Array);

@@ -26,8 +26,23 @@ pub(super) struct Backend {
     cpu: multiplane_cpu::Compositor,
     gpu: Option<multiplane_gpu::Compositor>,
     gpu_faults: Throttle,
-    /// The serial of the last list that the GPU failed on. The CPU finishes it.
-    given_up: u64,
+}
+
+/// How far one list has been drawn. Other lists may be drawn between its slices.
+#[derive(Default)]
+pub(super) struct Drawing {
+    next_bin: usize,
+    /// The GPU failed on the list. The CPU runs its jobs afresh, and draws the bins that are left.
+    given_up: bool,
+    cpu: multiplane_cpu::Scratch,
+    gpu: multiplane_gpu::Scratch,
+}
+
+impl Drawing {
+    /// For another list, with the same memory.
+    pub fn again(self) -> Drawing {
+        Drawing { next_bin: 0, given_up: false, ..self }
+    }
 }
 
 impl Backend {
@@ -47,7 +62,6 @@ impl Backend {
             cpu: multiplane_cpu::Compositor::new(hardware.simd),
             gpu,
             gpu_faults: Throttle::default(),
-            given_up: 0,
         })
     }
 
@@ -66,25 +80,26 @@ impl Backend {
         }
     }
 
-    /// Draws bins from `first` until about `deadline`, and notes what drew. Returns the next bin to draw.
+    /// Draws until about `deadline`, and notes what drew. Returns whether the list is finished.
     pub fn draw(
         &mut self,
         list: &DrawList,
+        drawing: &mut Drawing,
         out: &mut [u8],
-        first: usize,
         deadline: Instant,
         stats: &mut proto::Stats,
-    ) -> usize {
-        if let Some(gpu) = self.gpu.as_mut().filter(|_| self.given_up != list.serial) {
+    ) -> bool {
+        if let Some(gpu) = self.gpu.as_mut().filter(|_| !drawing.given_up) {
             let before = gpu.dispatches;
-            match gpu.draw_slice(list, out, first, deadline) {
+            match gpu.draw_slice(list, &mut drawing.gpu, out, drawing.next_bin, deadline) {
                 Ok(next) => {
                     stats.set_backend(proto::Backend::Gpu);
                     stats.dispatches += gpu.dispatches - before;
-                    return next;
+                    drawing.next_bin = next;
+                    return next == list.bin_count();
                 }
                 Err(error) => {
-                    self.given_up = list.serial;
+                    drawing.given_up = true;
                     if let Some(unlogged) = self.gpu_faults.admit(Instant::now()) {
                         tracing::warn!(%error, unlogged, "drawing a frame on the CPU");
                     }
@@ -92,6 +107,7 @@ impl Backend {
             }
         }
         stats.set_backend(proto::Backend::Cpu);
-        self.cpu.draw_slice(list, out, first, Some(deadline))
+        drawing.next_bin = self.cpu.draw_slice(list, &mut drawing.cpu, out, drawing.next_bin, Some(deadline));
+        drawing.next_bin == list.bin_count()
     }
 }

@@ -8,7 +8,7 @@ use multiplane_proto::{Encoding, Error, Image, Outcome, Pick, Stats, limits};
 use multiplane_scene::{DrawList, Preparer, Stage};
 use prost::Message;
 
-use super::backend::Backend;
+use super::backend::{Backend, Drawing};
 use super::throttle::Throttle;
 use super::{Bell, Outlet, png};
 
@@ -22,7 +22,8 @@ pub(super) struct Tools {
     preparer: Preparer,
     /// The list of the last job that finished. Jobs rarely overlap, so one is enough.
     spare: Option<DrawList>,
-    /// The same for a job's `raw`.
+    /// The same for a job's `drawing` and `raw`.
+    spare_drawing: Drawing,
     spare_raw: Vec<u8>,
     /// The weight of the largest list that the buffers have held, and when one last came near it.
     largest: (usize, Instant),
@@ -36,6 +37,7 @@ impl Tools {
             backend,
             preparer: Preparer::default(),
             spare: None,
+            spare_drawing: Drawing::default(),
             spare_raw: Vec::new(),
             largest: (0, Instant::now()),
             bell,
@@ -47,6 +49,7 @@ impl Tools {
     pub fn shrink(&mut self) {
         (self.preparer, self.spare, self.spare_raw, self.largest.0) =
             (Preparer::default(), None, Vec::new(), 0);
+        self.spare_drawing = Drawing::default();
     }
 
     /// When to shrink, unless a large frame comes first.
@@ -84,7 +87,8 @@ impl Tools {
         });
         // Its session may end before it is drawn.
         self.note_use(&list, raw.as_deref());
-        Ok(Job { outcome, step: Step::Draw { list, next_bin: 0, raw } })
+        let drawing = std::mem::take(&mut self.spare_drawing).again();
+        Ok(Job { outcome, step: Step::Draw { list, drawing, raw } })
     }
 }
 
@@ -97,7 +101,7 @@ enum Step {
     /// Straight into the outlet's payload, unless the pixels must be averaged or encoded first.
     Draw {
         list: DrawList,
-        next_bin: usize,
+        drawing: Drawing,
         raw: Option<Vec<u8>>,
     },
     Encode(Receiver<(Vec<Image>, Vec<u8>)>),
@@ -121,20 +125,19 @@ impl Job {
         deadline: Instant,
     ) -> io::Result<Progress> {
         match &mut self.step {
-            Step::Draw { list, next_bin, raw } => {
+            Step::Draw { list, drawing, raw } => {
                 let started = Instant::now();
                 let out = match raw {
                     Some(raw) => raw,
                     None => outlet.payload(list.bytes(), &self.outcome)?,
                 };
                 let stats = self.outcome.stats.get_or_insert_default();
-                let next = tools.backend.draw(list, out, *next_bin, deadline, stats);
-                if next == list.bin_count() && list.bytes() > list.payload_bytes() {
+                let done = tools.backend.draw(list, drawing, out, deadline, stats);
+                if done && list.bytes() > list.payload_bytes() {
                     list.finish(out);
                 }
                 stats.composite_ns += started.elapsed().as_nanos() as u64;
-                *next_bin = next;
-                if next < list.bin_count() {
+                if !done {
                     return Ok(Progress::Paused);
                 }
                 self.outcome.picked = list.picked(out);
@@ -148,7 +151,7 @@ impl Job {
                 self.outcome.payload_bytes = length as u64;
                 tools.note_use(list, raw.as_deref());
                 list.release();
-                tools.spare = Some(std::mem::take(list));
+                (tools.spare, tools.spare_drawing) = (Some(std::mem::take(list)), std::mem::take(drawing));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };
                 if !encodes(&self.outcome) {
                     if length > 0 {

@@ -8,6 +8,7 @@ pub(crate) mod emitter;
 mod fields;
 mod font;
 mod lists;
+mod normals;
 mod packed;
 mod rows;
 mod sheet;

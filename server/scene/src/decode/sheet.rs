@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use multiplane_import::{PictureError, check_size, read_atlas, read_picture};
-use multiplane_proto::set_sheet::Image;
+use multiplane_proto::set_sheet::{Image, Normals};
 use multiplane_proto::{Error, ErrorCode, Filter, RawImage, SetSheet, limits};
 
 use super::cuts::{self, Cut, Source};
-use super::{clips, known};
+use super::{clips, known, normals};
 use crate::draw::{Mip, Texture, mip_texels};
 use crate::state::{Details, Sheet, SheetFrame};
 
@@ -36,11 +36,7 @@ pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
     let pivot = cuts::pivot_or(set.pivot, DVec2::splat(0.5))?;
     let pages = match set.image {
         Some(Image::Document(_)) => return decode(read_atlas(set)?),
-        Some(Image::File(file)) => vec![
-            read_picture(&file)
-                .map_err(|error| reject("file", error))
-                .and_then(|raw| checked("file", raw))?,
-        ],
+        Some(Image::File(file)) => vec![unpacked("file", &file)?],
         Some(Image::Raw(raw)) => vec![checked("raw", raw)?],
         Some(Image::Pages(pages)) if !pages.pages.is_empty() => {
             let page = |(at, raw)| checked("pages.pages", raw).map_err(|error| error.at_row(at));
@@ -48,6 +44,12 @@ pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
         }
         _ => return Err(Error::missing("image")),
     };
+    let normals = match set.normals {
+        Some(Normals::NormalsFile(file)) => Some(("normals_file", unpacked("normals_file", &file)?)),
+        Some(Normals::NormalsRaw(raw)) => Some(("normals_raw", checked("normals_raw", raw)?)),
+        None => None,
+    };
+    let normals = normals.map(|(field, map)| normals::page(field, &map, &pages)).transpose()?;
     let size = [pages[0].width, pages[0].height];
     let cuts = match (set.grid, set.frames.as_slice()) {
         (_, []) if pages.len() > 1 => {
@@ -65,8 +67,13 @@ pub(super) fn decode(set: SetSheet) -> Result<Sheet, Error> {
     let cuts = if trimmed_away > MOST_RESTORED { cuts.into_iter().map(Cut::cropped).collect() } else { cuts };
     let clips = clips::decode(set.clips, cuts.len())?;
     let (texture, mips, frames) = cut_out(&cuts, &pages, linear)?;
+    // The layout depends on nothing but the cuts and the alpha.
+    let normals = normals.map(|page| cut_out(&cuts, &[page], linear)).transpose()?;
+    let normals = normals.map(|(normals, ..)| Arc::new(normals.into_normals_of(&texture)));
     let names = set.frames.into_iter().map(|frame| frame.name).collect();
-    Ok(Sheet::new(size, linear, Arc::new(texture), mips, frames, clips, names))
+    let mut sheet = Sheet::new(size, linear, Arc::new(texture), mips, frames, clips, names);
+    sheet.normals = normals;
+    Ok(sheet)
 }
 
 type Frames = Vec<(SheetFrame, Details)>;
@@ -126,6 +133,10 @@ fn reject(field: &str, error: PictureError) -> Error {
     let code =
         if matches!(error, PictureError::TooLarge(..)) { ErrorCode::Limit } else { ErrorCode::BadImage };
     Error::new(code, field, error.to_string())
+}
+
+fn unpacked(field: &str, file: &[u8]) -> Result<RawImage, Error> {
+    checked(field, read_picture(file).map_err(|error| reject(field, error))?)
 }
 
 fn checked(field: &str, raw: RawImage) -> Result<RawImage, Error> {

@@ -4,6 +4,7 @@
 mod average;
 pub(crate) mod blur;
 mod job;
+mod light;
 mod mips;
 mod output;
 mod prefetch;
@@ -15,8 +16,10 @@ mod texture;
 
 use std::sync::Arc;
 
+pub use blur::{MOST_STEP, MOST_WEIGHTS};
 use bytemuck::{Pod, Zeroable};
-pub use job::{Area, Job, Jobs, Role, SCRATCH, Work};
+pub use job::{Area, Job, Jobs, MATRIX_BITS, Role, SCRATCH, Work};
+pub use light::Light;
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use prefetch::prefetch;
@@ -169,11 +172,18 @@ impl DrawList {
         bytemuck::cast_slice(&self.runs[entry.run()].shapes[first..first + 2])
     }
 
-    /// Roughly the memory that it and preparing it need.
+    /// The light of a quad whose paint is one.
+    #[inline]
+    pub fn light(&self, entry: Entry) -> &Light {
+        let at = usize::from(self.quad(entry).shape) + if self.shape(entry).has_edges() { 3 } else { 1 };
+        bytemuck::cast_ref(&self.runs[entry.run()].shapes[at])
+    }
+
+    /// Roughly the memory that it, preparing it and drawing it need.
     pub fn weight(&self) -> usize {
         let runs =
             self.runs().iter().map(|run| 1024 + size_of_val(&run.quads[..]) + size_of_val(&run.shapes[..]));
-        runs.sum::<usize>() + 32 * self.entries.len()
+        runs.sum::<usize>() + 32 * self.entries.len() + size_of_val(self.jobs.all()) + 4 * self.jobs.words()
     }
 
     /// Lets go of the textures, so that a list that waits to be used again keeps no sheet alive.

@@ -25,6 +25,8 @@ pub enum Paint {
     MirroredCopy,
     Nearest,
     Linear,
+    /// A [`Light`](super::Light), which follows the shape and its edges. It has no texture, and marks no id.
+    Light = 5,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -112,6 +114,7 @@ impl Quad {
             0 => Paint::Copy,
             1 => Paint::MirroredCopy,
             2 => Paint::Nearest,
+            5 => Paint::Light,
             _ => Paint::Linear,
         }
     }

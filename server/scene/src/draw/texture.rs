@@ -11,6 +11,8 @@ pub struct Texture {
     pub texels: Vec<u32>,
     /// The first tells nothing, and stands for any region.
     pub outlines: Vec<Outline>,
+    /// Whether its texels are directions, as in [`Role::Normals`](super::Role::Normals).
+    pub normals: bool,
 }
 
 /// What a region is like in each of 16x16 cells, a row to a word. Bit x says that every sample in
@@ -34,7 +36,7 @@ impl Texture {
         let mut texels = Vec::<u32>::with_capacity(3 * PADDING + texels + widest);
         // Starting on a cache line saves frames of the common sizes a second line for every row.
         texels.resize(PADDING + texels.as_ptr().addr().wrapping_neg() % 64 / 4, 0);
-        Texture { texels, outlines: vec![[0; 16]] }
+        Texture { texels, outlines: vec![[0; 16]], normals: false }
     }
 
     /// Adds a region, which is clear until `fill` writes to it.
@@ -49,6 +51,13 @@ impl Texture {
 
     pub(crate) fn of(&self, region: Region) -> &[u32] {
         &self.texels[region.texel as usize..][..(region.size[0] * region.size[1]) as usize]
+    }
+
+    /// Makes it the normal map of a texture with the same regions, which may have more or less padding before them.
+    pub(crate) fn into_normals_of(mut self, colors: &Texture) -> Texture {
+        let (own, theirs) = (self.texels.len(), colors.texels.len());
+        self.texels.splice(..own.saturating_sub(theirs), std::iter::repeat_n(0, theirs.saturating_sub(own)));
+        Texture { normals: true, ..self }
     }
 
     /// Adds the padding at the end.

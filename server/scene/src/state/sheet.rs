@@ -17,7 +17,7 @@ pub(crate) struct Sheet {
     size: [u32; 2],
     pub linear: bool,
     pub texture: Arc<Texture>,
-    /// With the same layout.
+    /// Its normal map, in which every region is where it is in `texture`.
     pub normals: Option<Arc<Texture>>,
     mips: Vec<Mip>,
     pub frames: Vec<SheetFrame>,
@@ -129,7 +129,7 @@ impl Sheet {
     }
 
     pub fn texels(&self) -> u64 {
-        self.texture.texels.len() as u64
+        (self.texture.texels.len() + self.normals.as_ref().map_or(0, |normals| normals.texels.len())) as u64
     }
 
     pub fn info(&self, id: u32) -> SheetInfo {
