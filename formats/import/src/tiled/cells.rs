@@ -24,6 +24,11 @@ pub fn column<T: bytemuck::Pod>(values: &[T]) -> Option<Column> {
     Some(Column { values: Some(Values::Each(bytes.into())), width: size_of::<T>() as u32 })
 }
 
+/// A column with a value for each of some rows.
+pub fn each<R, T: bytemuck::Pod>(rows: &[R], value: impl Fn(&R) -> T) -> Option<Column> {
+    column(&rows.iter().map(value).collect::<Vec<_>>())
+}
+
 /// What a layer holds.
 #[derive(Default)]
 pub struct Cells {

@@ -16,6 +16,17 @@ pub struct Area {
 }
 
 impl Area {
+    /// What holds a box that is turned about its middle.
+    pub fn turned(middle: DVec2, size: DVec2, rotation: f64) -> Area {
+        let ((sin, cos), size) = (libm::sincos(rotation), size.abs());
+        let size = cos.abs() * size + sin.abs() * DVec2::new(size.y, size.x);
+        Area::sized(middle - size / 2.0, size)
+    }
+
+    pub fn overlaps(self, other: Area) -> bool {
+        (self.min.cmplt(other.max) & other.min.cmplt(self.max)).all()
+    }
+
     pub fn sized(min: DVec2, size: DVec2) -> Area {
         Area { min, max: min + size }
     }

@@ -7,7 +7,7 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::set_parallax::Source;
 use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{
-    Error, MapLayer, MapLayerKind, MapShape, ParallaxImage, SetBatch, SetParallax, SetRows, SetSheet,
+    BatchKind, Columns, Error, MapLayer, MapLayerKind, ParallaxImage, SetBatch, SetParallax, SetRows, SetSheet,
     SetTilemap, Vec2,
 };
 
@@ -17,8 +17,11 @@ use super::grid::{Area, Grid, tip};
 use super::images::{Images, Key, for_tinting};
 use super::object::ObjectReader;
 use super::output::Output;
-use super::sprites::{Sprite, columns};
+use super::sprites::{self, Sprite};
 use super::style::Style;
+use super::texts::{self, Text};
+
+const MAP_TEXT_BYTES: u64 = 1 << 26;
 
 fn vec2(vector: DVec2) -> Option<Vec2> {
     Some(vector.to_array().into())
@@ -39,6 +42,8 @@ pub struct Layers<'a> {
     /// The sheets of image layers, by image and whether it is for tinting.
     pub backdrops: HashMap<(Key<'a>, bool), u32>,
     pub reach: Reach,
+    /// In the text objects so far.
+    pub text_bytes: u64,
 }
 
 /// How far the layers reach, without the map's offset.
@@ -122,30 +127,59 @@ impl<'a> Layers<'a> {
 
     fn objects(&mut self, group: Node<'a>, style: &Style, layer: &mut MapLayer) -> Result<(), Error> {
         let (origin, place) = (self.offset + style.offset, self.output.info.layers.len() as u32);
-        let mut sprites = Vec::new();
-        for node in group.all("object") {
+        let top_down = group.choice("draworder", &[("topdown", true), ("index", false)])? != Some(false);
+        let (mut sprites, mut texts) = (Vec::new(), Vec::new());
+        for (index, node) in group.all("object").enumerate() {
             let object = self.objects.read(node)?;
-            if object.shape() == MapShape::Text && style.visible && !object.hidden {
-                return Err(node.bad("text objects cannot be drawn, so hide this one or its layer"));
-            }
             if self.output.report.data {
                 let described = object.describe(node, place, origin, self.grid, &mut self.output.report)?;
                 self.output.info.objects.push(described);
             }
-            sprites.extend(Sprite::of(&object, origin, self.grid));
+            let order = (if top_down { object.position.y + 0.0 } else { 0.0 }, index);
+            sprites.extend(Sprite::of(&object, order, origin, self.grid));
+            // A template's text is copied for each object that uses it.
+            self.text_bytes += object.text().map_or(0, |text| text.text().len() as u64);
+            node.check_limit("bytes of text in a map", self.text_bytes, MAP_TEXT_BYTES)?;
+            texts.extend(Text::of(&object, order, self.grid)?);
         }
-        if group.choice("draworder", &[("topdown", true), ("index", false)])? != Some(false) {
-            sprites.sort_by(|a, b| (a.y + 0.0).total_cmp(&(b.y + 0.0)));
+        sprites.sort_by(|a, b| a.order.0.total_cmp(&b.order.0));
+        texts.sort_by(|a, b| a.order.0.total_cmp(&b.order.0));
+        let (under, over) = texts::around(texts, &sprites);
+
+        self.texts(group, style, &under, layer)?;
+        if !sprites.is_empty() {
+            let sheet = Some(self.output.tile_sheet(group, style.is_tinted())?);
+            let columns = sprites::columns(&sprites, |opacity| style.tint(opacity));
+            let id = self.batch(group, style, SetBatch { sheet, ..SetBatch::default() }, sprites.len(), columns)?;
+            (layer.sheet, layer.batch) = (sheet, Some(id));
+            layer.parallax = self.slide(group, style, Source::Batch(id))?;
         }
-        if sprites.is_empty() {
-            return Ok(());
+        self.texts(group, style, &over, layer)
+    }
+
+    fn texts(&mut self, group: Node, style: &Style, texts: &[Text], layer: &mut MapLayer) -> Result<(), Error> {
+        if !texts.is_empty() {
+            let batch = SetBatch { kind: BatchKind::Texts.into(), ..SetBatch::default() };
+            let columns = texts::columns(texts, |opacity| style.tint(opacity));
+            let id = self.batch(group, style, batch, texts.len(), columns)?;
+            layer.texts.push(id);
+            self.slide(group, style, Source::Batch(id))?;
         }
-        let sheet = self.output.tile_sheet(group, style.is_tinted())?;
+        Ok(())
+    }
+
+    fn batch(
+        &mut self,
+        group: Node,
+        style: &Style,
+        rest: SetBatch,
+        rows: usize,
+        columns: Columns,
+    ) -> Result<u32, Error> {
         let id = self.output.id(group, |info| &mut info.batches)?;
-        let (origin, shift) = self.split(origin);
+        let (origin, shift) = self.split(self.offset + style.offset);
         let batch = SetBatch {
             id,
-            sheet: Some(sheet),
             layer: Some(self.number),
             blend: style.blend.into(),
             origin,
@@ -153,14 +187,11 @@ impl<'a> Layers<'a> {
             all_worlds: Some(true),
             visible: Some(style.visible),
             plane: Some(true),
-            ..SetBatch::default()
+            ..rest
         };
-        let columns = Some(columns(&sprites, |opacity| style.tint(opacity)).into());
-        let rows = SetRows { batch: id, count: Some(sprites.len() as u32), columns };
+        let rows = SetRows { batch: id, count: Some(rows as u32), columns: Some(columns.into()) };
         self.output.commands.extend([Kind::SetBatch(batch), Kind::SetRows(rows)]);
-        (layer.sheet, layer.batch) = (Some(sheet), Some(id));
-        layer.parallax = self.slide(group, style, Source::Batch(id))?;
-        Ok(())
+        Ok(id)
     }
 
     fn image(&mut self, node: Node, style: &Style, layer: &mut MapLayer) -> Result<(), Error> {

@@ -15,6 +15,7 @@ mod sheet;
 mod sources;
 mod sprites;
 mod style;
+mod texts;
 mod tileset;
 mod xml;
 
@@ -68,6 +69,7 @@ pub fn read_map(load: LoadMap) -> Result<(Vec<Kind>, MapInfo), Error> {
         center: (!load.no_parallax).then_some(center),
         backdrops: HashMap::new(),
         reach: Reach::default(),
+        text_bytes: 0,
     };
     layers.add(map, &Style::MAP)?;
 

@@ -23,9 +23,9 @@ pub struct Object<'a> {
     /// Radians.
     pub rotation: f64,
     pub hidden: bool,
-    pub opacity: Option<f64>,
     /// With the flags of its global id.
     pub tile: Option<(Found<'a>, u32)>,
+    opacity: Option<f64>,
     name: &'a str,
     class: Option<&'a str>,
     shape: Option<(MapShape, Node<'a>)>,
@@ -110,8 +110,17 @@ impl<'a> ObjectReader<'a> {
     }
 }
 
-impl Object<'_> {
-    pub fn shape(&self) -> MapShape {
+impl<'a> Object<'a> {
+    pub fn opacity(&self) -> f64 {
+        self.opacity.unwrap_or(1.0).clamp(0.0, 1.0)
+    }
+
+    /// What a text object says, and how.
+    pub fn text(&self) -> Option<Node<'a>> {
+        self.shape.filter(|_| self.shape() == MapShape::Text).map(|(_, node)| node)
+    }
+
+    fn shape(&self) -> MapShape {
         match (self.tile, self.shape) {
             (Some(_), _) => MapShape::Tile,
             (None, shape) => shape.map_or(MapShape::Rectangle, |(shape, _)| shape),

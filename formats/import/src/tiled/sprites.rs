@@ -5,15 +5,16 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_3};
 use glam::DVec2;
 use multiplane_proto::{Columns, Orientation};
 
-use super::cells::column;
-use super::grid::{Grid, tip};
+use super::cells::each;
+use super::grid::{Area, Grid, tip};
 use super::object::Object;
 use super::palette::flip;
 use super::sheet::size;
 
 pub struct Sprite {
-    /// What a layer that draws from the top down sorts by.
-    pub y: f64,
+    /// What a layer that draws from the top down sorts by, and then its place in the layer.
+    pub order: (f64, usize),
+    pub area: Area,
     center: DVec2,
     /// The y of the lowest point of its box, which is what it sorts by among sprites.
     foot: f32,
@@ -23,13 +24,13 @@ pub struct Sprite {
     frame: u32,
     clip: i32,
     opacity: f64,
-    visible: bool,
+    pub visible: bool,
     id: u32,
 }
 
 impl Sprite {
     /// `offset` is that of its layer, and is not added.
-    pub fn of(object: &Object, offset: DVec2, grid: &Grid) -> Option<Sprite> {
+    pub fn of(object: &Object, order: (f64, usize), offset: DVec2, grid: &Grid) -> Option<Sprite> {
         let (found, gid) = object.tile?;
         let (tileset, image) = (found.tileset, size(found.cut));
         let scale = tileset.scale(image, object.size);
@@ -49,7 +50,8 @@ impl Sprite {
         let center = anchor + DVec2::new(cos, sin).rotate(middle);
         let corner = offset + center - image * scale / 2.0;
         Some(Sprite {
-            y: object.position.y,
+            order,
+            area: Area::turned(center, image * scale, object.rotation + turn),
             center: center + (tip(corner) - corner),
             foot: foot as f32,
             rotation: object.rotation + turn,
@@ -58,7 +60,7 @@ impl Sprite {
             flip: flip & 3,
             frame: found.tile.frame,
             clip: found.tile.clip.map_or(-1, |clip| clip as i32),
-            opacity: object.opacity.unwrap_or(1.0).clamp(0.0, 1.0),
+            opacity: object.opacity(),
             visible: !object.hidden,
             id: object.id,
         })
@@ -67,12 +69,6 @@ impl Sprite {
 
 /// `tint` gives a sprite's tint from its opacity.
 pub fn columns(sprites: &[Sprite], tint: impl Fn(f64) -> u32) -> Columns {
-    fn each<T: bytemuck::Pod>(
-        sprites: &[Sprite],
-        value: impl Fn(&Sprite) -> T,
-    ) -> Option<multiplane_proto::Column> {
-        column(&sprites.iter().map(value).collect::<Vec<_>>())
-    }
     let mut columns = Columns {
         xy: each(sprites, |sprite| [sprite.center.x as f32, sprite.foot]),
         z: each(sprites, |sprite| (f64::from(sprite.foot) - sprite.center.y) as f32),

@@ -116,7 +116,8 @@ impl<'a> Json<'a> {
                     self.allowance.set(&mut child, "points", points)?;
                 }
                 ("object", "text") => {
-                    child.text = find(&self.split(value.get())?, "text").and_then(scalar).unwrap_or_default();
+                    child = self.element(key, value, depth)?;
+                    child.text = child.get("text").unwrap_or_default().to_owned();
                 }
                 _ => {
                     if let Some(text) = scalar(value) {
