@@ -10,3 +10,4 @@ mod generated;
 mod rasterizer;
 mod samples;
 mod scenes;
+mod texts;

@@ -49,20 +49,12 @@ fn every_map_loads_as_it_is_and_as_windows_saves_it() {
             parts.collect::<Vec<_>>().join("\"").replace("\r\n", "\n").replace('\n', "\r\n")
         )
     });
-    for (name, text) in copy(&plain, |text| text) {
+    for (name, _) in copy(&plain, |text| text) {
         let [first, second] = [&plain, &windows].map(|folder| {
             let map = studio.scene.load(MapOptions::file(folder.path(&name)).unwrap()).wait()?;
             map.free().wait().map(|()| (map.info().objects.clone(), map.info().bounds))
         });
-        if text.contains("<text") {
-            let error = first.unwrap_err().to_string();
-            assert!(
-                error.contains("text objects") && error.contains(name.rsplit('/').next().unwrap()),
-                "{error}"
-            );
-        } else {
-            assert_eq!(first.expect(&name), second.expect(&name), "{name}");
-        }
+        assert_eq!(first.expect(&name), second.expect(&name), "{name}");
     }
 }
 
