@@ -19,14 +19,17 @@ fn upload(studio: &Studio, file: &[u8]) -> Font {
 fn tables(file: &[u8]) -> impl Iterator<Item = (&[u8], std::ops::Range<usize>)> {
     let number = |bytes: &[u8]| u32::from_be_bytes(bytes[..4].try_into().unwrap()) as usize;
     let records = file[12..].chunks(16).take(file[5].into());
-    records.map(move |record| (&record[..4], number(&record[8..])..number(&record[8..]) + number(&record[12..])))
+    records
+        .map(move |record| (&record[..4], number(&record[8..])..number(&record[8..]) + number(&record[12..])))
 }
 
 #[test]
 fn each_character_comes_from_the_first_font_that_has_it() {
     on_both(|studio| {
         let [serif, mono] = [serif(), dejavu::sans_mono::regular()].map(|file| upload(studio, file));
-        let with = |fonts: &[&Font], text: &str| draw_with(studio, Style::new().fonts(fonts.iter().copied()), label(text, 30.0));
+        let with = |fonts: &[&Font], text: &str| {
+            draw_with(studio, Style::new().fonts(fonts.iter().copied()), label(text, 30.0))
+        };
         let built_in = |text| draw(studio, label(text, 30.0));
         assert!(with(&[&serif], "Tim") != built_in("Tim") && with(&[&serif], "Tim") != with(&[&mono], "Tim"));
         with(&[&serif, &mono], "Tim").assert_same(&with(&[&serif], "Tim"));
@@ -46,7 +49,8 @@ fn a_replaced_font_changes_its_texts_and_no_other_sessions() {
     let sessions = [serif(), dejavu::sans::bold()].map(|file| {
         let studio = Studio::on_cpu();
         let font = upload(&studio, file);
-        let batch = studio.scene.batch(BatchKind::Texts, None, BatchOptions::new(), Style::new().fonts([&font]));
+        let batch =
+            studio.scene.batch(BatchKind::Texts, None, BatchOptions::new(), Style::new().fonts([&font]));
         batch.wait().unwrap().set(label("Mine", 30.0));
         (studio.view_on(256, 128, BLACK), font, studio)
     });
@@ -78,7 +82,8 @@ fn a_damaged_font_is_refused_with_the_cause_and_replaces_nothing() {
         (serif()[..serif().len() / 2].to_vec(), "ends before"),
         (spoilt(b"head", 0), "units to the em"),
         (spoilt(b"cmap", 0), "Unicode"),
-        (spoilt(b"glyf", 0x7f), "glyph 0"),
+        (spoilt(b"glyf", 0x7f), "glyph"),
+        (spoilt(b"glyf", 0xfe), "glyph 0 is damaged"),
         (spoilt(b"loca", 0), "empty"),
     ] {
         let Err(Error::Rejected(error)) = font.replace(file).wait() else { panic!("{cause}: it was taken") };

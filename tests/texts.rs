@@ -42,7 +42,9 @@ pub fn ink(shot: &Shot) -> f32 {
 fn extent_in(shot: &Shot, rows: std::ops::Range<u32>) -> [f32; 4] {
     let inked = shot.0.enumerate_pixels().filter(|(_, y, pixel)| rows.contains(y) && pixel[0] >= 100);
     let boxes = inked.map(|(x, y, _)| [x, y, x + 1, y + 1].map(|side| side as f32));
-    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]).expect("it is blank")
+    boxes
+        .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+        .expect("it is blank")
 }
 
 fn extent(shot: &Shot) -> [f32; 4] {
@@ -75,7 +77,9 @@ fn a_glyph_has_the_place_and_area_that_its_font_gives_it() {
 #[test]
 fn the_anchor_is_a_fraction_of_the_box() {
     on_both(|studio| {
-        let at = |anchor: [f32; 2]| extent(&draw(studio, label("III\nI", 20.0).xy(&[[128.0, 64.0]]).anchor(anchor)));
+        let at = |anchor: [f32; 2]| {
+            extent(&draw(studio, label("III\nI", 20.0).xy(&[[128.0, 64.0]]).anchor(anchor)))
+        };
         let [left, top, ..] = at([0.0, 0.0]);
         for anchor @ [x, y] in [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0], [-1.0, 0.25]] {
             let found = at(anchor);
@@ -95,7 +99,8 @@ fn lines_wrap_between_words_or_else_within_them() {
             draw(studio, label(wrapped, 16.0).wrap(90.0)).assert_same(&draw(studio, label(broken, 16.0)));
         }
         // A box narrower than a letter holds one on each line, with its accent.
-        draw(studio, label("ax\u{301}c", 16.0).wrap(1.0)).assert_same(&draw(studio, label("a\nx\u{301}\nc", 16.0)));
+        draw(studio, label("ax\u{301}c", 16.0).wrap(1.0))
+            .assert_same(&draw(studio, label("a\nx\u{301}\nc", 16.0)));
     });
 }
 
@@ -105,7 +110,9 @@ fn lines_are_aligned_in_the_box() {
         let bearing = 20.0 * STEM[0];
         let lines = |rows: Rows| {
             let shot = draw(studio, rows);
-            [8..31, 31..54].map(|rows| extent_in(&shot, rows)).map(|[left, _, right, _]| [left - bearing, right + bearing])
+            [8..31, 31..54]
+                .map(|rows| extent_in(&shot, rows))
+                .map(|[left, _, right, _]| [left - bearing, right + bearing])
         };
         let short = 20.0 * STEM_ADVANCE;
         for (align, part) in [(Align::Left, 0.0), (Align::Center, 0.5), (Align::Right, 1.0)] {
@@ -153,7 +160,8 @@ fn text_is_kerned_joined_and_put_in_the_order_of_reading() {
             assert!(difference(&shot(read), &shot(seen)) < 0.02, "{read}");
         }
         let word = "\u{5d0}\u{5d1}\u{5d2}".repeat(5);
-        let [long, wrapped] = [0.0, 60.0].map(|wrap| ink(&draw(studio, label(&format!("a \u{5d3} {word}"), 16.0).wrap(wrap))));
+        let [long, wrapped] =
+            [0.0, 60.0].map(|wrap| ink(&draw(studio, label(&format!("a \u{5d3} {word}"), 16.0).wrap(wrap))));
         assert_near([wrapped / long], [1.0], 0.01);
     });
 }
@@ -164,8 +172,12 @@ fn a_missing_glyph_is_a_box() {
         let shot = draw(studio, label("\u{4e2d}", 60.0));
         let [left, top, right, bottom] = extent(&shot).map(|side| side as u32);
         assert_eq!(shot.at((left + right) / 2, (top + bottom) / 2), BLACK);
-        assert!((left + 1..right - 1).all(|x| shot.at(x, top + 1) == WHITE && shot.at(x, bottom - 2) == WHITE));
-        assert!((top + 1..bottom - 1).all(|y| shot.at(left + 1, y) == WHITE && shot.at(right - 2, y) == WHITE));
+        assert!(
+            (left + 1..right - 1).all(|x| shot.at(x, top + 1) == WHITE && shot.at(x, bottom - 2) == WHITE)
+        );
+        assert!(
+            (top + 1..bottom - 1).all(|y| shot.at(left + 1, y) == WHITE && shot.at(right - 2, y) == WHITE)
+        );
         draw(studio, label("\u{10ffff}", 60.0)).assert_same(&shot);
     });
 }
@@ -173,7 +185,9 @@ fn a_missing_glyph_is_a_box() {
 #[test]
 fn zoom_and_scale_give_the_pixels_of_a_larger_size() {
     on_both(|studio| {
-        let rows = |size| label("Crisp text", size).xy(&[[128.0, 64.0]]).anchor([0.5, 0.5]).width(size / 16.0).stroke(RED);
+        let rows = |size| {
+            label("Crisp text", size).xy(&[[128.0, 64.0]]).anchor([0.5, 0.5]).width(size / 16.0).stroke(RED)
+        };
         let large = draw(studio, rows(40.0));
         draw(studio, rows(10.0).scale(4.0)).assert_same(&large);
         let (batch, view) = (texts(studio), studio.view_on(256, 128, BLACK));
@@ -221,11 +235,13 @@ fn mirrors_and_quarter_turns_move_pixels_and_change_none() {
 #[test]
 fn turned_and_sheared_text_is_like_a_larger_picture_of_it_shrunk() {
     on_both(|studio| {
-        for (size, turn, squash) in [(14.0, 0.5, 1.0), (30.0, -2.0, 1.0), (70.0, 0.3, 1.0), (30.0, 0.8, 0.4)] {
+        for (size, turn, squash) in [(14.0, 0.5, 1.0), (30.0, -2.0, 1.0), (70.0, 0.3, 1.0), (30.0, 0.8, 0.4)]
+        {
             let studio = studio.with_scene(SceneOptions::new());
             texts(&studio).set(Rows::new().xy(&[[0.0, 0.0]]).text("Hog").size(size).rotation(turn));
             let [plain, fine] = [1.0, 4.0].map(|times| {
-                let view = studio.view(ViewOptions::new().size(160, 128).background(BLACK).supersample(times, times));
+                let view = studio
+                    .view(ViewOptions::new().size(160, 128).background(BLACK).supersample(times, times));
                 view.camera(Camera::new().center(0.0, 0.0).zoom_xy(1.0, squash));
                 studio.shot(&view)
             });
@@ -238,7 +254,8 @@ fn turned_and_sheared_text_is_like_a_larger_picture_of_it_shrunk() {
 #[test]
 fn tiny_text_keeps_its_ink() {
     on_both(|studio| {
-        let per_em = |size: f32, turn| ink(&draw(studio, label("small print", size).rotation(turn))) / (size * size);
+        let per_em =
+            |size: f32, turn| ink(&draw(studio, label("small print", size).rotation(turn))) / (size * size);
         for (size, turn) in [(4.0, 0.0), (1.5, 0.0), (0.75, 0.0), (3.0, 0.4)] {
             assert_near([per_em(size, turn) / per_em(32.0, 0.0)], [1.0], 0.06);
         }
@@ -322,9 +339,12 @@ fn the_longest_texts_of_any_characters_draw() {
     let (pool, mut rng): (Vec<_>, _) = (pool.chars().collect(), fastrand::Rng::with_seed(3));
     for round in 0..24 {
         let few = rng.choose_multiple(pool.iter(), 1 + round);
-        let mut text: String = "ok".chars().chain((0..65_536).map(|_| *few[rng.usize(..few.len())])).collect();
+        let mut text: String =
+            "ok".chars().chain((0..65_536).map(|_| *few[rng.usize(..few.len())])).collect();
         text.truncate(text.floor_char_boundary(65_536));
-        let rows = label(&text, 12.0).wrap([200.0, 5.0, 0.0][round % 3]).align([Align::Left, Align::Justify][round % 2]);
+        let rows = label(&text, 12.0)
+            .wrap([200.0, 5.0, 0.0][round % 3])
+            .align([Align::Left, Align::Justify][round % 2]);
         let shot = draw(&studio, rows);
         assert!(ink(&shot) > 0.0, "{few:?}");
     }

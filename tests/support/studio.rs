@@ -93,14 +93,22 @@ impl Studio {
 
     /// Draws views, and checks that the compositor under test really drew them.
     pub fn images(&self, views: &[&View]) -> Vec<Image> {
-        let rendered = self.scene.render(views).wait().unwrap();
+        self.images_at(Tick::Next, views)
+    }
+
+    fn images_at(&self, moment: impl Into<Moment>, views: &[&View]) -> Vec<Image> {
+        let rendered = self.scene.render_at(moment, views).wait().unwrap();
         assert_eq!(rendered.stats.backend(), self.server.info().backend());
         self.shots.borrow_mut().extend(rendered.images.iter().cloned());
         rendered.images
     }
 
     pub fn shot(&self, view: &View) -> Shot {
-        let image = self.images(&[view]).remove(0);
+        self.shot_at(Tick::Next, view)
+    }
+
+    pub fn shot_at(&self, moment: impl Into<Moment>, view: &View) -> Shot {
+        let image = self.images_at(moment, &[view]).remove(0);
         Shot(RgbaImage::from_raw(image.width, image.height, image.data.to_vec()).unwrap())
     }
 }

@@ -167,7 +167,8 @@ fn templates_may_not_refer_to_each_other() {
 fn what_cannot_be_drawn_is_refused_by_name() {
     let trial = Trial::new();
     let title = |text| format!(r#"<objectgroup><object id="2" name="title">{text}</object></objectgroup>"#);
-    trial.bad(&title(r#"<text pixelsize="5000">Hi</text>"#), &["level.tmx", "\"title\"", "pixelsize", "4096"]);
+    trial
+        .bad(&title(r#"<text pixelsize="5000">Hi</text>"#), &["level.tmx", "\"title\"", "pixelsize", "4096"]);
     trial.bad(&title(r#"<text halign="middle">Hi</text>"#), &["\"title\"", "halign", "center"]);
     let long = format!("<text>{}</text>", "a".repeat(65_537));
     trial.refuses(&title(&long), ErrorCode::Limit, &["\"title\"", "bytes of text"]);

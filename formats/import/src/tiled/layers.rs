@@ -7,8 +7,8 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::set_parallax::Source;
 use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{
-    BatchKind, Columns, Error, MapLayer, MapLayerKind, ParallaxImage, SetBatch, SetParallax, SetRows, SetSheet,
-    SetTilemap, Vec2,
+    BatchKind, Columns, Error, MapLayer, MapLayerKind, ParallaxImage, SetBatch, SetParallax, SetRows,
+    SetSheet, SetTilemap, Vec2,
 };
 
 use super::cells::CellReader;
@@ -150,14 +150,21 @@ impl<'a> Layers<'a> {
         if !sprites.is_empty() {
             let sheet = Some(self.output.tile_sheet(group, style.is_tinted())?);
             let columns = sprites::columns(&sprites, |opacity| style.tint(opacity));
-            let id = self.batch(group, style, SetBatch { sheet, ..SetBatch::default() }, sprites.len(), columns)?;
+            let id =
+                self.batch(group, style, SetBatch { sheet, ..SetBatch::default() }, sprites.len(), columns)?;
             (layer.sheet, layer.batch) = (sheet, Some(id));
             layer.parallax = self.slide(group, style, Source::Batch(id))?;
         }
         self.texts(group, style, &over, layer)
     }
 
-    fn texts(&mut self, group: Node, style: &Style, texts: &[Text], layer: &mut MapLayer) -> Result<(), Error> {
+    fn texts(
+        &mut self,
+        group: Node,
+        style: &Style,
+        texts: &[Text],
+        layer: &mut MapLayer,
+    ) -> Result<(), Error> {
         if !texts.is_empty() {
             let batch = SetBatch { kind: BatchKind::Texts.into(), ..SetBatch::default() };
             let columns = texts::columns(texts, |opacity| style.tint(opacity));

@@ -39,7 +39,8 @@ impl<'a> Text<'a> {
         let y = node.choice("valign", &[("top", 0.0), ("center", 0.5), ("bottom", 1.0)])?.unwrap_or_default();
         // The box is upright on the plane in an isometric map too, and turns about its top left corner.
         let (sin, cos) = libm::sincos(object.rotation);
-        let point = |part: DVec2| grid.project(object.position) + DVec2::new(cos, sin).rotate(part * object.size);
+        let point =
+            |part: DVec2| grid.project(object.position) + DVec2::new(cos, sin).rotate(part * object.size);
         Ok(Some(Text {
             order,
             text: node.text(),

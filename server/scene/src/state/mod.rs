@@ -46,7 +46,7 @@ pub(crate) use clip::Clip;
 pub(crate) use clock::{Clock, Moment};
 pub(crate) use column::{Column, Page};
 pub(crate) use effect::{Owner, in_world};
-pub(crate) use font::{Font, Fonts};
+pub(crate) use font::{Curve, Font, Fonts, guarded};
 pub(crate) use grid::{Grid, Lines};
 pub(crate) use ground::{Ground, cover};
 pub(crate) use layer::Layer;
