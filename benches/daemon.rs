@@ -50,11 +50,12 @@ fn maps() {
 
 /// Draws the middle of a square map of random tiles, which fills the view, through a moving camera.
 fn scroll(server: &Server, side: u32) -> impl FnMut() {
-    let Picture { size, cell, rgba } = worlds::tile_sheet();
+    let picture = worlds::tile_sheet();
+    let (frames, Picture { size, cell, rgba }) = (picture.frames(), picture);
     let sheet = server.sheet(SheetOptions::rgba(size[0], size[1], rgba).cell(cell[0], cell[1]));
     let (sheet, scene) = (sheet.wait().unwrap(), server.scene().wait().unwrap());
     let view = scene.view((VIEW[0], VIEW[1])).wait().unwrap();
-    let (mut rng, frames) = (fastrand::Rng::with_seed(1), size[0] / cell[0] * (size[1] / cell[1]));
+    let mut rng = fastrand::Rng::with_seed(1);
     let tiles: Vec<_> = (0..side * side).map(|_| rng.i32(0..frames as i32)).collect();
     let map = scene.tilemap(&sheet, TilemapOptions::new()).wait().unwrap();
     map.set([0, 0], [side; 2], Tiles::new().tile(&tiles));

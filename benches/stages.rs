@@ -1,5 +1,5 @@
-//! Preparing and compositing by themselves, with no daemon and no transport. `sort_unstable` is the
-//! yardstick for preparing.
+//! Applying, preparing and compositing by themselves, with no daemon and no transport. `sort_unstable` is the
+//! yardstick for preparing. In `crowd-still`, ticks pass and nothing changes.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -31,33 +31,40 @@ fn main() {
         bench.iter_batched_ref(numbers, |numbers| numbers.sort_unstable(), BatchSize::PerIteration);
     });
     for scene in Scene::ALL {
-        let mut staged = Staged::new(scene);
-        let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
-        // Every frame is a new one, so that the branch predictor cannot learn it.
-        let mut frames = |count: u64, time: &mut dyn FnMut(Duration, &DrawList) -> Duration| {
-            let frame = |_| {
-                staged.advance();
-                let started = Instant::now();
-                preparer.prepare(&staged.stage, 0, &[0], &mut list).unwrap();
-                time(started.elapsed(), &list)
-            };
-            (0..count).map(frame).sum()
-        };
-        criterion.bench_function(&format!("prepare/{}", scene.name()), |bench| {
-            bench.iter_custom(|count| frames(count, &mut |preparing, _| preparing));
-        });
-        for level in SimdLevel::available() {
-            let (mut compositor, mut out) = (Compositor::new(level), Vec::new());
-            let mut composite = |_, list: &DrawList| {
-                out.resize(list.bytes(), 0);
-                let started = Instant::now();
-                compositor.draw(list, black_box(&mut out));
-                started.elapsed()
-            };
-            criterion.bench_function(&format!("composite/{}/{}", scene.name(), level.name()), |bench| {
-                bench.iter_custom(|count| frames(count, &mut composite));
-            });
-        }
+        stages(&mut criterion, scene.name(), Staged::new(scene), Staged::advance);
     }
+    let many = Staged::with_sprites(Scene::Crowd, 10 * Scene::Crowd.sprites());
+    stages(&mut criterion, "crowd-100000", many, Staged::advance);
+    stages(&mut criterion, "crowd-still", Staged::new(Scene::Crowd), Staged::rest);
     criterion.final_summary();
+}
+
+fn stages(criterion: &mut Criterion, name: &str, mut staged: Staged, tick: fn(&mut Staged) -> Duration) {
+    let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
+    // Every frame is a new one, so that the branch predictor cannot learn it.
+    let mut frames = |count: u64, time: &mut dyn FnMut([Duration; 2], &DrawList) -> Duration| {
+        let frame = |_| {
+            let (applying, started) = (tick(&mut staged), Instant::now());
+            preparer.prepare(&staged.stage, 0, &[0], &mut list).unwrap();
+            time([applying, started.elapsed()], &list)
+        };
+        (0..count).map(frame).sum()
+    };
+    for (at, stage) in ["apply", "prepare"].into_iter().enumerate() {
+        criterion.bench_function(&format!("{stage}/{name}"), |bench| {
+            bench.iter_custom(|count| frames(count, &mut |times, _| times[at]));
+        });
+    }
+    for level in SimdLevel::available() {
+        let (mut compositor, mut out) = (Compositor::new(level), Vec::new());
+        let mut composite = |_, list: &DrawList| {
+            out.resize(list.bytes(), 0);
+            let started = Instant::now();
+            compositor.draw(list, black_box(&mut out));
+            started.elapsed()
+        };
+        criterion.bench_function(&format!("composite/{name}/{}", level.name()), |bench| {
+            bench.iter_custom(|count| frames(count, &mut composite));
+        });
+    }
 }

@@ -87,7 +87,7 @@ fn the_demo_draws_the_users_own_art() {
 #[test]
 fn load_draws_each_scene_alike_on_both_back_ends() {
     let mut hashes = HashSet::new();
-    for scene in ["flat", "spin", "haze", "iso", "iso-whole", "worlds"] {
+    for scene in ["flat", "spin", "haze", "iso", "iso-whole", "worlds", "crowd"] {
         let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
             let summary =
                 load(&format!("--scene {scene} --sprites 3000 --warmup 0 --frames 2 --backend {backend}"));
@@ -140,6 +140,15 @@ fn the_scenes_with_maps_end_on_the_same_picture_over_both_transports() {
         let [grpc, ring] = ["--warmup 0 --frames 4", "--warmup 2 --frames 2 --transport ring"]
             .map(|options| load(&format!("--scene {scene} {options} --connect {}", shared_address())));
         assert!(grpc["hash"] == ring["hash"] && grpc["sprites"] == sprites, "{scene}");
+    }
+}
+
+#[test]
+fn load_counts_the_nodes_and_keys_of_a_crowd() {
+    for characters in [0, 50] {
+        let summary =
+            load(&format!("--scene crowd --sprites {characters} --frames 3 --connect {}", shared_address()));
+        assert!(summary["transformed"] == characters && summary["sorted"] == characters, "{summary}");
     }
 }
 
@@ -198,7 +207,7 @@ fn thresholds_set_the_exit_code() {
     let (code, table, _) = with("frames>=3");
     assert!(
         code == 0
-            && ["round trip", "composite", "p99", "max", "0 skipped", "0 errors"]
+            && ["round trip", "composite", "p99", "max", "9 keys sorted", "0 skipped", "0 errors"]
                 .iter()
                 .all(|word| table.contains(word))
     );

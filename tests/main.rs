@@ -7,6 +7,7 @@ mod atlases;
 mod batches;
 mod cameras;
 mod commands;
+mod crowd;
 mod delivery;
 mod docs;
 mod effects;

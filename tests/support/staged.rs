@@ -1,5 +1,7 @@
 //! A benchmark scene on a stage of its own, with no daemon.
 
+use std::time::{Duration, Instant};
+
 use multiplane_client::Rows;
 use multiplane_proto::command::Kind as Command;
 use multiplane_proto::{Frame, SetRows};
@@ -15,16 +17,31 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(scene: Scene) -> Staged {
-        let (mut stage, script) = (Stage::default(), Script::new(scene, scene.sprites()));
+        Staged::with_sprites(scene, scene.sprites())
+    }
+
+    pub fn with_sprites(scene: Scene, sprites: usize) -> Staged {
+        let (mut stage, script) = (Stage::default(), Script::new(scene, sprites));
         apply(&mut stage, [vec![script.scene()], script.set_up(0), script.moves(0)].concat());
         Staged { stage, script, tick: 0 }
     }
 
-    /// Moves every sprite and camera on by a tick.
-    pub fn advance(&mut self) {
+    /// Moves every sprite and camera on by a tick, and returns how long decoding and applying that took.
+    pub fn advance(&mut self) -> Duration {
         self.tick += 1;
         self.script.seek(self.tick);
-        apply(&mut self.stage, self.script.moves(0));
+        self.timed(self.script.moves(0))
+    }
+
+    /// The same for a tick in which nothing changes.
+    pub fn rest(&mut self) -> Duration {
+        self.timed(Vec::new())
+    }
+
+    fn timed(&mut self, commands: Vec<Command>) -> Duration {
+        let started = Instant::now();
+        apply(&mut self.stage, commands);
+        started.elapsed()
     }
 }
 

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use crate::bounce;
 
 /// Straight-alpha RGBA, cut into frames of `cell` texels, left to right and then down.
+#[derive(Clone)]
 pub struct Picture {
     pub size: [u32; 2],
     pub cell: [u32; 2],
@@ -12,6 +13,10 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub fn frames(&self) -> u32 {
+        self.size[0] / self.cell[0] * (self.size[1] / self.cell[1])
+    }
+
     /// `texel` is given a frame's number and a place in it.
     fn paint(
         cell: [u32; 2],
@@ -48,6 +53,24 @@ pub fn discs(seed: u64, cell: u32, across: u32) -> Picture {
             (dx * dx + dy * dy).sqrt()
         };
         shaded(color, 1.0 - from(side * 11.0 / 32.0) / side, radius + 0.5 - from(side / 2.0))
+    })
+}
+
+/// One frame: a translucent ellipse that fades towards its edge. It is not black, so that it shows on black.
+pub fn shadow(cell: [u32; 2]) -> Picture {
+    Picture::paint(cell, [1, 1], |_, x, y| {
+        let [dx, dy] = [(x, cell[0]), (y, cell[1])].map(|(at, side)| (2 * at + 1) as f32 / side as f32 - 1.0);
+        shaded([40, 40, 72], 1.0, (1.0 - dx * dx - dy * dy).min(0.6))
+    })
+}
+
+/// A column of health bars with translucent borders. Each is a texel fuller and a little greener than the last.
+pub fn bars(cell: [u32; 2]) -> Picture {
+    let inside = cell[0] - 2;
+    Picture::paint(cell, [1, inside], |frame, x, y| {
+        let green = (255 * frame as u32 / inside) as u8;
+        let full = (1..=1 + frame as u32).contains(&x) && (1..cell[1] - 1).contains(&y);
+        if full { [255 - green, green, 32, 255] } else { [16, 16, 16, 192] }
     })
 }
 

@@ -2,6 +2,7 @@
 //! draw the same thing. A scene is a pure function of its name, its sprite count and a tick.
 
 mod art;
+pub mod crowd;
 pub mod iso;
 mod scatter;
 #[cfg(feature = "script")]
@@ -15,7 +16,7 @@ pub use script::Script;
 
 /// The size of the picture in every scene but `worlds`. Its background is opaque black.
 pub const VIEW: [u32; 2] = [1920, 1080];
-/// The sprite count of the published figures, in every scene but `worlds`.
+/// The sprite count of the published figures, in every scene but `worlds` and `crowd`.
 pub const SPRITES: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,12 +27,13 @@ pub enum Scene {
     /// With the whole map in view.
     IsoWhole,
     Worlds,
+    Crowd,
 }
 
 impl Scene {
-    pub const ALL: [Scene; 6] = {
+    pub const ALL: [Scene; 7] = {
         use Scene::*;
-        [Scatter(Kind::Flat), Scatter(Kind::Spin), Scatter(Kind::Haze), Iso, IsoWhole, Worlds]
+        [Scatter(Kind::Flat), Scatter(Kind::Spin), Scatter(Kind::Haze), Iso, IsoWhole, Worlds, Crowd]
     };
 
     pub fn name(self) -> &'static str {
@@ -40,6 +42,7 @@ impl Scene {
             Scene::Iso => "iso",
             Scene::IsoWhole => "iso-whole",
             Scene::Worlds => "worlds",
+            Scene::Crowd => "crowd",
         }
     }
 
@@ -47,9 +50,13 @@ impl Scene {
         Scene::ALL.into_iter().find(|scene| scene.name() == name)
     }
 
-    /// The sprite count of the published figures.
+    /// The sprite count of the published figures. `crowd` counts characters instead.
     pub fn sprites(self) -> usize {
-        if self == Scene::Worlds { worlds::WORLDS * worlds::SPRITES_EACH } else { SPRITES }
+        match self {
+            Scene::Worlds => worlds::WORLDS * worlds::SPRITES_EACH,
+            Scene::Crowd => crowd::CHARACTERS,
+            _ => SPRITES,
+        }
     }
 }
 

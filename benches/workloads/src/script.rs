@@ -4,6 +4,7 @@ use bytemuck::NoUninit;
 use multiplane_proto::command::Kind as Command;
 use multiplane_proto::*;
 
+use crate::crowd::Crowd;
 use crate::iso::{self, Iso};
 use crate::worlds::{self, Worlds};
 use crate::{CELL, Kind, Picture, SHEET_SIDE, Scene, VIEW, Workload};
@@ -12,6 +13,7 @@ pub enum Script {
     Scatter(Workload),
     Iso(Iso),
     Worlds(Worlds),
+    Crowd(Crowd),
 }
 
 impl Script {
@@ -20,6 +22,7 @@ impl Script {
             Scene::Scatter(kind) => Script::Scatter(Workload::new(kind, sprites)),
             Scene::Iso | Scene::IsoWhole => Script::Iso(Iso::new(sprites, scene == Scene::IsoWhole)),
             Scene::Worlds => Script::Worlds(Worlds::new(worlds::WORLDS, sprites)),
+            Scene::Crowd => Script::Crowd(Crowd::new(sprites)),
         }
     }
 
@@ -27,7 +30,7 @@ impl Script {
     pub fn scene(&self) -> Command {
         let mut scene = SetScene::default();
         match self {
-            Script::Scatter(_) => {}
+            Script::Scatter(_) | Script::Crowd(_) => {}
             Script::Iso(_) => {
                 let [tile_width, tile_height] = iso::TILE.map(|side| Some(side.into()));
                 scene.isometric = Some(Isometric { tile_width, tile_height, z_height: None });
@@ -43,6 +46,7 @@ impl Script {
             Script::Scatter(workload) => (set_up_scatter(workload), VIEW, Format::Rgba),
             Script::Iso(iso) => (set_up_iso(iso), VIEW, Format::Rgba),
             Script::Worlds(worlds) => (set_up_worlds(worlds), [worlds::VIEW_SIDE; 2], Format::Rgb),
+            Script::Crowd(crowd) => (set_up_crowd(crowd), VIEW, Format::Rgba),
         };
         let (width, height, format) = (Some(width), Some(height), format.into());
         commands.push(Command::SetView(SetView { id: view, width, height, format, ..SetView::default() }));
@@ -55,6 +59,7 @@ impl Script {
             Script::Scatter(workload) => workload.seek(tick),
             Script::Iso(iso) => iso.seek(tick),
             Script::Worlds(worlds) => worlds.seek(tick),
+            Script::Crowd(crowd) => crowd.seek(tick),
         }
     }
 
@@ -89,6 +94,9 @@ impl Script {
                     SetCameras { view, center: each(&worlds.center), ..Default::default() }.into(),
                 ),
             ],
+            Script::Crowd(crowd) => {
+                vec![set_rows(0, None, Columns { xy: each(&crowd.xy), ..Columns::default() })]
+            }
         }
     }
 }
@@ -151,6 +159,29 @@ fn set_up_worlds(worlds: &Worlds) -> Vec<Command> {
     commands.extend(tilemap(map, worlds::MAP_SIDE, (0..worlds.center.len() as u32).collect(), columns));
     let columns = Columns { frame: each(&worlds.frame), world: each(&worlds.world), ..Columns::default() };
     commands.extend([batch(0, 1, Sort::Y, false), set_rows(0, Some(worlds.xy.len()), columns)]);
+    commands
+}
+
+/// Batch 0 has the nodes. Each part has a sheet, a batch and a layer, all of one number.
+fn set_up_crowd(crowd: &Crowd) -> Vec<Command> {
+    let (count, ids) = (Some(crowd.xy.len()), each(&Vec::from_iter(1..=crowd.xy.len() as u32)));
+    let mut commands = vec![
+        Command::SetBatch(SetBatch { kind: BatchKind::Nodes.into(), ..SetBatch::default() }),
+        set_rows(0, count, Columns { id: ids.clone(), ..Columns::default() }),
+    ];
+    for (part, id) in crowd.parts.iter().zip(1..) {
+        let (layer, sort) = (Some(id as i32), if part.sorted { Sort::Y } else { Sort::None }.into());
+        let xy = each(&vec![part.offset; crowd.xy.len()]);
+        commands.extend([
+            Command::SetSheet(sheet(id, part.picture.clone()).into()),
+            Command::SetBatch(SetBatch { id, sheet: Some(id), layer, sort, ..SetBatch::default() }),
+            set_rows(
+                id,
+                count,
+                Columns { xy, frame: each(&part.frame), parent: ids.clone(), ..Columns::default() },
+            ),
+        ]);
+    }
     commands
 }
 

@@ -35,7 +35,8 @@ pub struct Args {
     /// What to draw: 256 pictures of 84x84 for `worlds`, and otherwise one of 1920x1080.
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Scene::ALL.map(Scene::name)).try_map(scene))]
     scene: Scene,
-    /// Sprites in each client's scene [default: 50000, or for `worlds` 32 in each]
+    /// Sprites in each client's scene, or for `crowd` characters [default: 50000; for `worlds` 32 in
+    /// each; for `crowd` 10000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=limits::SCENE_ROWS))]
     sprites: Option<u64>,
     /// Frames that each client measures.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use clap::ValueEnum;
 use multiplane_proto::{Backend, HandshakeResponse};
+use multiplane_workloads::Scene;
 use serde_json::{Map, Value, json};
 
 use super::Args;
@@ -36,6 +37,8 @@ pub fn json(args: &Args, info: &HandshakeResponse, tally: &Tally) -> Value {
         "errors": tally.errors,
         "fps": rounded(tally.drawn as f64 / tally.seconds.max(1e-9)),
         "dispatches": tally.dispatches,
+        "transformed": tally.transformed,
+        "sorted": tally.sorted,
         "hash": hash,
     });
     for (stage, times) in STAGES.iter().zip(&tally.stages) {
@@ -51,8 +54,9 @@ pub fn table(summary: &Value) -> String {
     let text = |key: &str| summary[key].as_str().map_or_else(|| summary[key].to_string(), str::to_owned);
     let [scene, sprites, clients, delivery, transport, adapter] =
         ["scene", "sprites", "clients", "delivery", "transport", "adapter"].map(text);
+    let things = if scene == Scene::Crowd.name() { "characters" } else { "sprites" };
     let mut table = format!(
-        "{scene}: {sprites} sprites, {clients} x {delivery} over {transport}, on {adapter}\n\n{:<12}",
+        "{scene}: {sprites} {things}, {clients} x {delivery} over {transport}, on {adapter}\n\n{:<12}",
         "ms"
     );
     QUANTILES.iter().for_each(|(name, _)| _ = write!(table, "{name:>10}"));
@@ -68,8 +72,10 @@ pub fn table(summary: &Value) -> String {
     }
     let [frames, seconds, fps, skipped, unsent, errors] =
         ["frames", "seconds", "fps", "skipped", "unsent", "errors"].map(text);
+    let [transformed, sorted] = ["transformed", "sorted"].map(text);
+    _ = write!(table, "\n\nin one frame, at most: {transformed} nodes transformed, {sorted} keys sorted");
     if summary["dispatches"] != 0 {
-        _ = write!(table, "\n\nat most {} dispatches a frame", summary["dispatches"]);
+        _ = write!(table, ", {} dispatches", summary["dispatches"]);
     }
     table
         + &format!(

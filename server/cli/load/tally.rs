@@ -17,8 +17,10 @@ pub struct Tally {
     pub unsent: u64,
     pub drawn: u64,
     pub drawn_on_cpu: u64,
-    /// The most that one frame took.
+    /// The most of each that one frame took.
     pub dispatches: u64,
+    pub transformed: u64,
+    pub sorted: u64,
     pub skipped: u64,
     pub errors: u64,
     pub first_error: Option<Error>,
@@ -37,6 +39,8 @@ impl Tally {
             drawn: 0,
             drawn_on_cpu: 0,
             dispatches: 0,
+            transformed: 0,
+            sorted: 0,
             skipped: 0,
             errors: 0,
             first_error: None,
@@ -60,6 +64,8 @@ impl Tally {
         self.drawn += 1;
         self.drawn_on_cpu += u64::from(stats.backend() == Backend::Cpu);
         self.dispatches = self.dispatches.max(stats.dispatches);
+        self.transformed = self.transformed.max(stats.transformed);
+        self.sorted = self.sorted.max(stats.sorted);
         self.skipped += rendered.skipped;
         self.last_image = rendered.images.pop();
     }
@@ -81,6 +87,8 @@ impl Tally {
             drawn: self.drawn + other.drawn,
             drawn_on_cpu: self.drawn_on_cpu + other.drawn_on_cpu,
             dispatches: self.dispatches.max(other.dispatches),
+            transformed: self.transformed.max(other.transformed),
+            sorted: self.sorted.max(other.sorted),
             skipped: self.skipped + other.skipped,
             errors: self.errors + other.errors,
             first_error: self.first_error.or(other.first_error),
