@@ -203,3 +203,20 @@ fn a_mirror_lies_in_the_world_and_a_camera_turns_with_its_node() {
         assert!((shot.count(BLUE) + shot.count(GREEN)).abs_diff(800) < 8, "a turned viewport keeps its area");
     });
 }
+
+#[test]
+fn a_camera_shows_a_layer_once_and_not_if_it_is_inside_a_hidden_one() {
+    on_both(|studio| {
+        let view = studio.view(ViewOptions::new().size(4, 4).layers([9]));
+        studio
+            .squares(8, on(1).blend(Blend::Additive))
+            .set(Rows::new().xy(&[[0.0; 2]]).tint([100, 0, 0, 255]));
+        studio.layer(1, LayerOptions::new().inside(2));
+        let camera = LayerCamera::new().viewport([0.0, 0.0, 4.0, 4.0]);
+        studio.scene.layer_camera(9, camera.shows([1, 2])).wait().unwrap();
+        assert_eq!(studio.shot(&view).at(1, 1), [100, 0, 0, 255]);
+        studio.scene.layer_camera(9, LayerCamera::new().shows([1])).wait().unwrap();
+        studio.layer(2, LayerOptions::new().visible(false));
+        assert_eq!(studio.shot(&view).at(1, 1), BLACK);
+    });
+}

@@ -243,6 +243,8 @@ fn order_and_transforms_are_worked_out_only_when_what_decides_them_changes() {
         crowd.nodes.set(Rows::new().xy(&crowd.xy));
         assert_eq!(work(&crowd.view), (0, 0));
     }
+    crowd.nodes.set(Rows::new().opacity(0.5));
+    assert_eq!(work(&crowd.view), (2000, 0));
     crowd.walk();
     assert_eq!(work(&crowd.view), (2000, 2000));
     assert_eq!(work(&crowd.view), (0, 0));

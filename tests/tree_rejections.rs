@@ -35,7 +35,10 @@ fn inside(layer: i32, outer: i32) -> Kind {
 
 fn camera(layer: i32, shows: &[i32]) -> Kind {
     let viewport = Some([0.0, 0.0, 4.0, 4.0].into());
-    Kind::SetLayerCamera(SetLayerCamera { layer, shows: shows.into(), viewport, ..Default::default() }.into())
+    Kind::SetLayerCamera(
+        SetLayerCamera { layer, shows: shows.into(), viewport, center: vec![2.0; 2], ..Default::default() }
+            .into(),
+    )
 }
 
 fn group(layer: Option<i32>) -> Kind {

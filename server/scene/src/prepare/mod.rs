@@ -203,6 +203,8 @@ impl Preparer {
         let cull_ns = started.elapsed().as_nanos() as u64;
 
         let (plan, filled) = (&self.plan, &mut self.filled[..]);
+        let runs = filled[..plan.runs.len()].iter().map(|filled| filled.runs().len() as u64).sum();
+        Error::check_limit("render", "runs of quads in a frame", runs, (1 << 32) / RUN as u64)?;
         let is_sorted = |planned: &plan::PlannedRun| {
             planned.sorting.order != Order::Declared && !planned.sorting.merged && !planned.lone
         };

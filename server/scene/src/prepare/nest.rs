@@ -29,15 +29,15 @@ impl Plan {
             Content::Layers { roots: Roots::Inside(layer), choice, under } => {
                 self.add_inside(context, target, Some(layer), choice, under)
             }
-            Content::Layers { roots: Roots::One(layer), choice, .. } => {
-                self.add_layer(context, target, layer, choice)
+            Content::Layers { roots: Roots::One(layer), .. } => {
+                self.add_listed(context, target, &[layer], None)
             }
-            Content::Layers { roots: Roots::ShownBy(layer), choice, under } => {
-                let shown = scene.layer_cameras.get(layer).into_iter().flat_map(|camera| &camera.shows);
-                shown
-                    .take_while(|&&it| Some(it) != under)
-                    .try_for_each(|&it| self.add_layer(context, target, it, choice))
-            }
+            Content::Layers { roots: Roots::ShownBy(layer), under, .. } => self.add_listed(
+                context,
+                target,
+                scene.layer_cameras.get(layer).map_or(&[], |camera| &camera.shows),
+                under,
+            ),
             Content::Stencil(frame, outline) => {
                 let run = self.next_stack(target, (self.targets[target].lens.camera, scene.settings.ground));
                 let look = Look::new(frame.map(|(sheet, _)| sheet), Default::default());
@@ -49,6 +49,24 @@ impl Plan {
                 Ok(())
             }
         }
+    }
+
+    /// Some layers, which are sorted, with none of the effects of those that they are inside.
+    fn add_listed(
+        &mut self,
+        context @ Context { scene, .. }: Context,
+        target: usize,
+        layers: &[i32],
+        under: Option<i32>,
+    ) -> Result<(), Error> {
+        self.charge(layers.len())?;
+        let outer = |layer: &i32| scene.layer(*layer).inside;
+        let is_free = |layer: &&i32| {
+            std::iter::successors(outer(layer), outer)
+                .all(|it| !scene.layer(it).hidden && layers.binary_search(&it).is_err())
+        };
+        let mut shown = layers.iter().take_while(|&&it| Some(it) != under).filter(is_free);
+        shown.try_for_each(|&layer| self.add_layer(context, target, layer, Choice::default()))
     }
 
     /// The layers inside one and its own content, by number.

@@ -45,8 +45,10 @@ pub(super) fn settled(
         Order::Distance => (2, anchor),
         Order::Depth { by_z } => (3 + u8::from(by_z), anchor),
     };
-    let (ground, generation) =
-        (run.ground.unless(batch.place.plane), if hung { transforms.generation } else { 0 });
+    let (ground, generation) = (
+        run.ground.unless(batch.place.plane),
+        links.map_or(0, |links| transforms.generation_of(&links.tables)),
+    );
     scene.settled(
         (id, member.layer),
         Rule { order: number, ground, anchor, origin: batch.place.origin, generation },

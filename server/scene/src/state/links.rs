@@ -19,6 +19,8 @@ pub(crate) struct Links {
     /// The slot that the row at each place hangs from.
     pub nodes: Vec<u32>,
     pub sections: Vec<(Section, Range<usize>)>,
+    /// The tree's tables that those slots are in.
+    pub tables: Vec<u32>,
 }
 
 /// What rows that are drawn together have in common.
@@ -115,11 +117,13 @@ impl Scene {
             end += section.len();
             (section[0].0, end - section.len()..end)
         });
-        Ok(Links {
-            rows,
-            sections: sections.collect(),
-            nodes: placed.iter().map(|&(.., slot)| slot).collect(),
-        })
+        let nodes: Vec<u32> = placed.iter().map(|&(.., slot)| slot).collect();
+        let mut tables: Vec<u32> =
+            nodes.iter().filter(|&&slot| slot != NONE).map(|&slot| tree.node(slot).table).collect();
+        tables.dedup();
+        tables.sort_unstable();
+        tables.dedup();
+        Ok(Links { rows, sections: sections.collect(), nodes, tables })
     }
 
     /// The layer that a row or its batch names, or [`NO_LAYER`].

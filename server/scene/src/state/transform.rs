@@ -44,8 +44,8 @@ pub(crate) struct Transforms {
     pub crops: Vec<Crop>,
     /// No node is turned, scaled, tinted or hidden.
     pub plain: bool,
-    /// It changes when any of them may have.
-    pub generation: u64,
+    /// How many updates have changed any.
+    generation: u64,
     /// How many the last update worked out.
     pub worked_out: usize,
     tree: Weak<Tree>,
@@ -57,15 +57,23 @@ pub(crate) struct Transforms {
 /// What a table's transforms were made from.
 #[derive(Default)]
 struct Seen {
-    columns: Vec<Column>,
+    geometry: Vec<Column>,
+    looks: Vec<Column>,
     /// `None` if they cannot be used again.
     settings: Option<(DVec2, DVec2, bool, bool, Ground, u64)>,
-    changed: bool,
+    change: Change,
+    /// The generation in which they last moved.
+    moved: u64,
     plain: bool,
 }
 
-const INPUTS: [Attribute; 10] =
-    [Xy, Z, Rotation, Scale, Tint, Visible, Opacity, Key, Attribute::Crop, CropAt];
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    #[default]
+    None,
+    Looks,
+    Geometry,
+}
 
 impl Transform {
     pub const NONE: Transform = Transform {
@@ -128,6 +136,11 @@ impl Transforms {
         self.all.get(slot as usize).unwrap_or(&Transform::NONE)
     }
 
+    /// It grows whenever a node of some tables moves or gets another key.
+    pub fn generation_of(&self, tables: &[u32]) -> u64 {
+        tables.iter().map(|&table| self.seen[table as usize].moved).max().unwrap_or(0)
+    }
+
     /// Notes which tables must be worked out again, and returns whether any must.
     fn compare(&mut self, scene: &Scene) -> bool {
         let tree = &scene.tree;
@@ -146,25 +159,33 @@ impl Transforms {
             let is_still = place.was_at.gliding_from(&settings.clock).is_none();
             let now =
                 (place.origin, place.shift, place.plane, place.visible, settings.ground, settings.screens);
-            seen.changed =
-                std::mem::replace(&mut seen.settings, is_still.then_some(now)) != Some(now) || !is_still;
-            seen.changed |= batch.differs_from(&mut seen.columns, &INPUTS);
+            let moved = (std::mem::replace(&mut seen.settings, is_still.then_some(now)) != Some(now)
+                || !is_still)
+                | batch.differs_from(&mut seen.geometry, &[Xy, Z, Rotation, Scale, Key]);
+            let restyled =
+                batch.differs_from(&mut seen.looks, &[Tint, Visible, Opacity, Attribute::Crop, CropAt]);
+            seen.change = if moved {
+                Change::Geometry
+            } else if restyled {
+                Change::Looks
+            } else {
+                Change::None
+            };
         }
         // Parents are nearly always in earlier tables. A tangle is not worth unpicking.
         for round in 0.. {
             let mut spread = false;
             for (at, table) in tree.tables.iter().enumerate() {
-                if !self.seen[at].changed
-                    && (round == 3 || table.parents.iter().any(|&it| self.seen[it as usize].changed))
-                {
-                    (self.seen[at].changed, spread) = (true, true);
-                }
+                let above =
+                    table.parents.iter().map(|&it| self.seen[it as usize].change).max().unwrap_or_default();
+                let change = self.seen[at].change.max(if round == 3 { Change::Geometry } else { above });
+                spread |= std::mem::replace(&mut self.seen[at].change, change) != change;
             }
             if !spread {
                 break;
             }
         }
-        self.seen.iter().any(|seen| seen.changed)
+        self.seen.iter().any(|seen| seen.change != Change::None)
     }
 
     fn update(&mut self, scene: &Scene) {
@@ -175,14 +196,22 @@ impl Transforms {
         let tree = &*scene.tree;
         self.generation += 1;
         for (at, table) in tree.tables.iter().enumerate() {
-            if let Some(batch) = scene.batches.get(table.batch).filter(|_| self.seen[at].changed) {
+            if let Some(batch) =
+                scene.batches.get(table.batch).filter(|_| self.seen[at].change != Change::None)
+            {
                 self.seen[at].plain = self.read_table(scene, batch, &tree.slots[table.rows.clone()]);
                 self.worked_out += table.rows.len();
+                if self.seen[at].change == Change::Geometry {
+                    self.seen[at].moved = self.generation;
+                }
             }
         }
         self.plain = self.seen.iter().all(|seen| seen.plain);
-        for (slot, node) in
-            tree.nodes.iter().enumerate().filter(|(_, node)| self.seen[node.table as usize].changed)
+        for (slot, node) in tree
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| self.seen[node.table as usize].change != Change::None)
         {
             let own = self.all[slot];
             if node.parent != NONE {
