@@ -248,12 +248,19 @@ fn order_and_transforms_are_worked_out_only_when_what_decides_them_changes() {
     crowd.walk();
     assert_eq!(work(&crowd.view), (2000, 2000));
     assert_eq!(work(&crowd.view), (0, 0));
+}
 
-    let lone = studio.nodes();
+#[test]
+fn nodes_that_move_cost_nothing_in_another_batch_that_stands_still() {
+    let studio = Studio::on_cpu();
+    let (crowd, lone) = (Crowd::new(&studio, 2000), studio.nodes());
     lone.set(Rows::new().count(1).id(9999));
-    work(&crowd.view);
-    lone.set(Rows::new().xy(&[[1.0, 1.0]]));
-    assert_eq!(work(&crowd.view), (1, 0));
+    studio.stats(&crowd.view);
+    for x in [1.0, 2.0, 3.0] {
+        lone.set(Rows::new().xy(&[[x, 1.0]]));
+        let stats = studio.stats(&crowd.view);
+        assert_eq!((stats.transformed, stats.sorted), (1, 0));
+    }
 }
 
 #[test]
