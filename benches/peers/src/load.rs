@@ -121,6 +121,7 @@ fn measure<P: Peer>(args: &Args) -> Result<Report> {
         adapter: peer.adapter(),
         fps: 1e3 * round_trip.len() as f64 / round_trip.iter().sum::<f64>(),
         round_trip_ms: Percentiles::of(round_trip),
+        apply_ms: None,
         prepare_ms: Percentiles::of(prepare),
         composite_ms: Percentiles::of(composite),
         hash: format!("{hash:016x}"),

@@ -31,7 +31,7 @@ pub struct Difference {
     worst: u8,
 }
 
-struct Tolerance {
+pub struct Tolerance {
     /// The error that rounding explains.
     levels: u8,
     /// The share of the drawn pixels that may be further off. A rasteriser snaps corners to a grid,
@@ -40,7 +40,13 @@ struct Tolerance {
 }
 
 impl Tolerance {
-    fn of(scene: Kind) -> Tolerance {
+    /// Multiplane places sprites to 1/256 of a pixel, so one that is all but halfway between two pixels can go
+    /// to the other: about one character in 250.
+    pub const CROWD: Tolerance = Tolerance { levels: 3, outliers: 0.007 };
+}
+
+impl From<Kind> for Tolerance {
+    fn from(scene: Kind) -> Tolerance {
         match scene {
             Kind::Flat => Tolerance { levels: 3, outliers: 0.0 },
             Kind::Spin => Tolerance { levels: 4, outliers: 0.001 },
@@ -50,9 +56,9 @@ impl Tolerance {
 }
 
 impl Difference {
-    pub fn between(scene: Kind, a: &RgbaImage, b: &RgbaImage) -> Difference {
+    pub fn between(tolerance: impl Into<Tolerance>, a: &RgbaImage, b: &RgbaImage) -> Difference {
         const BACKGROUND: [u8; 4] = [0, 0, 0, 255];
-        let tolerance = Tolerance::of(scene);
+        let tolerance = tolerance.into();
         let (mut drawn, mut over, mut worst) = (0_u32, 0_u32, 0);
         for (a, b) in a.pixels().zip(b.pixels()) {
             let error = a.0.iter().zip(b.0).fold(0, |error, (a, b)| a.abs_diff(b).max(error));

@@ -8,6 +8,9 @@ pub struct Report {
     pub fps: f64,
     /// The whole frame, from the moved sprites to readable pixels.
     pub round_trip_ms: Percentiles,
+    /// Only Multiplane has it.
+    #[serde(skip_serializing)]
+    pub apply_ms: Option<Percentiles>,
     /// For a peer, sorting and building the instances.
     pub prepare_ms: Percentiles,
     /// For a peer, upload, draw and readback.

@@ -1,4 +1,4 @@
-//! Writes a benchmark scene to standard output, so that the Python programs need no copy of its rules.
+//! Writes a benchmark scene to standard output, so that the Python and JavaScript peers need no copy of its rules.
 //!
 //! One line of JSON gives the sizes. What never changes follows it, and then the columns of each tick,
 //! all packed in the machine's byte order.
@@ -8,6 +8,7 @@ use std::io::Write;
 use anyhow::{Context, Result, bail};
 use bytemuck::cast_slice;
 use clap::Parser;
+use multiplane_workloads::crowd::{Crowd, Part};
 use multiplane_workloads::worlds::{self, Worlds};
 use multiplane_workloads::{CELL, Kind, SHEET_SIDE, Scene, VIEW, Workload, sheet};
 use serde_json::json;
@@ -29,6 +30,7 @@ fn main() -> Result<()> {
     match Scene::from_name(&args.scene).context("there is no such scene")? {
         Scene::Scatter(kind) => write_scatter(kind, &args, &mut out)?,
         Scene::Worlds => write_worlds(&args, &mut out)?,
+        Scene::Crowd => write_crowd(&args, &mut out)?,
         Scene::Iso | Scene::IsoWhole => bail!("no peer draws {}", args.scene),
     }
     Ok(out.flush()?)
@@ -52,6 +54,23 @@ fn write_scatter(kind: Kind, args: &Args, out: &mut impl Write) -> Result<()> {
         workload.seek(tick);
         out.write_all(cast_slice(&workload.xy))?;
         out.write_all(cast_slice(&workload.rotation))?;
+    }
+    Ok(())
+}
+
+fn write_crowd(args: &Args, out: &mut impl Write) -> Result<()> {
+    let mut scene = Crowd::new(args.sprites);
+    let parts = scene.parts.each_ref().map(|Part { picture, offset, sorted, .. }| {
+        json!({ "size": picture.size, "cell": picture.cell, "offset": offset, "sorted": sorted })
+    });
+    writeln!(out, "{}", json!({ "view": VIEW, "characters": args.sprites, "parts": parts }))?;
+    for part in &scene.parts {
+        out.write_all(&part.picture.rgba)?;
+        out.write_all(cast_slice(&part.frame))?;
+    }
+    for tick in 0..args.ticks {
+        scene.seek(tick);
+        out.write_all(cast_slice(&scene.xy))?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The peers draw what the scenes define, and the tolerance lets no wrong picture through.
 
+mod crowd;
 mod exact;
 
 use std::process::Command;
@@ -26,8 +27,8 @@ fn haze() {
 }
 
 fn check(scene: Kind) {
-    let peers =
-        [env!("CARGO_BIN_EXE_quads-wgpu"), env!("CARGO_BIN_EXE_quads-gl")].map(|peer| run(peer, scene));
+    let peers = [env!("CARGO_BIN_EXE_quads-wgpu"), env!("CARGO_BIN_EXE_quads-gl")]
+        .map(|peer| run(Command::new(peer), Scene::Scatter(scene)));
     let expect = |tolerable: bool, case: &str, workload: &Workload, rows: &[usize]| {
         let exact = exact::draw(workload, rows);
         for peer in &peers {
@@ -61,14 +62,14 @@ fn sorted(workload: &Workload, key: impl Fn(f32, f32) -> (f32, f32)) -> Vec<usiz
     rows
 }
 
-fn run(peer: &str, scene: Kind) -> RgbaImage {
+fn run(mut peer: Command, scene: Scene) -> RgbaImage {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("last.png");
-    let output = Command::new(peer)
+    let output = peer
         .args(["--scene", scene.name(), "--warmup", &TICK.to_string(), "--frames", "1", "--out"])
         .arg(&path)
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    picture::open(Scene::Scatter(scene), &path).unwrap()
+    picture::open(scene, &path).unwrap()
 }

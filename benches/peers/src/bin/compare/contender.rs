@@ -76,12 +76,20 @@ impl Contender {
         Ok(pygame)
     }
 
+    pub fn pixi() -> Result<Contender> {
+        Contender::interpreted(Path::new("node"), "pixi", "pixi/main.js")
+    }
+
     fn script(python: &Path, name: &str) -> Result<Contender> {
-        let script = format!("{}/python/{name}.py", env!("CARGO_MANIFEST_DIR"));
+        Contender::interpreted(python, name, &format!("python/{name}.py"))
+    }
+
+    fn interpreted(interpreter: &Path, name: &str, script: &str) -> Result<Contender> {
+        let script = format!("{}/{script}", env!("CARGO_MANIFEST_DIR"));
         let columns = std::env::current_exe()?.with_file_name("columns");
         Ok(Contender {
             name: name.into(),
-            program: python.into(),
+            program: interpreter.into(),
             leading_args: vec![script.into(), "--columns".into(), columns.into()],
             figure: |report| report.composite_ms.p50,
         })

@@ -1,6 +1,7 @@
 //! Runs Multiplane beside its peers, checks that they draw the same pictures, and prints tables.
 
 mod contender;
+mod pixi;
 mod python;
 mod table;
 
@@ -11,6 +12,7 @@ use clap::{Parser, ValueEnum, value_parser};
 use multiplane_peers::load::parse_scene;
 use multiplane_peers::picture::{self, Difference};
 use multiplane_peers::report::Percentiles;
+use multiplane_workloads::crowd::CHARACTERS;
 use multiplane_workloads::{Kind, SPRITES, Scene};
 
 use crate::contender::{Contender, Job, PEERS, Run};
@@ -26,7 +28,7 @@ struct Args {
     /// A Python with the SDK and python/requirements.txt installed
     #[arg(long, default_value = "python3")]
     python: PathBuf,
-    #[arg(long, value_delimiter = ',', default_value = "quads,python,worlds")]
+    #[arg(long, value_delimiter = ',', default_value = "quads,python,worlds,pixi,figures")]
     tables: Vec<Table>,
     /// Multiplane's compositor. The peers always take the best adapter that they find
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
@@ -37,13 +39,16 @@ struct Args {
     scenes: Vec<Kind>,
     #[arg(long, default_value_t = SPRITES as u32, value_parser = value_parser!(u32).range(1..))]
     sprites: u32,
+    /// Characters in `crowd`
+    #[arg(long, default_value_t = CHARACTERS as u32, value_parser = value_parser!(u32).range(1..))]
+    characters: u32,
     /// Frames to draw in each round before timing starts
     #[arg(long, default_value_t = 3)]
     warmup: u32,
     /// Frames to time in each round
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
-    /// The same for the Python table, whose margins are narrower and whose frames are quicker
+    /// The same for every table but the first, since their margins are narrower and their frames quicker
     #[arg(long, default_value_t = 50, value_parser = value_parser!(u32).range(1..))]
     python_frames: u32,
     /// Turns that each renderer gets at each scene
@@ -62,29 +67,41 @@ enum Table {
     Python,
     /// The same for the scene `worlds`, whatever --scenes and --sprites say
     Worlds,
+    /// Multiplane over the rings against PixiJS in Chromium, on `crowd`
+    Pixi,
+    /// Circles, labels, a heat map and CarRacing from Python, against pygame
+    Figures,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     for table in &args.tables {
-        let (sprites, frames) = match table {
+        let (content, frames) = match table {
             Table::Quads => {
                 print_quads(&args)?;
-                (args.sprites, args.frames)
+                (format!("{} sprites", args.sprites), args.frames)
             }
             Table::Python => {
                 let scenes: Vec<_> = args.scenes.iter().copied().map(Scene::Scatter).collect();
                 println!("{}", python::table(&scenes, args.sprites, &args)?);
-                (args.sprites, args.python_frames)
+                (format!("{} sprites", args.sprites), args.python_frames)
             }
             Table::Worlds => {
                 let sprites = Scene::Worlds.sprites() as u32;
                 println!("{}", python::table(&[Scene::Worlds], sprites, &args)?);
-                (sprites, args.python_frames)
+                (format!("{sprites} sprites"), args.python_frames)
+            }
+            Table::Pixi => {
+                println!("{}", pixi::table(&args)?);
+                (format!("{} characters", args.characters), args.python_frames)
+            }
+            Table::Figures => {
+                python::print_figures(&args)?;
+                ("From Python".into(), args.python_frames)
             }
         };
         println!(
-            "\n{sprites} sprites, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
+            "\n{content}, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
             args.rounds,
             std::thread::available_parallelism()?,
             args.backend

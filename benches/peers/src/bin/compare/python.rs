@@ -1,6 +1,9 @@
 //! Multiplane from Python, beside pygame and beside the Rust SDK. Both SDKs use the rings.
 
-use anyhow::{Result, bail};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
 use multiplane_peers::picture::{self, Difference};
 use multiplane_workloads::{Kind, Scene};
 
@@ -58,6 +61,20 @@ pub fn table(scenes: &[Scene], sprites: u32, args: &Args) -> Result<String> {
         row("the Rust SDK", times[1], result, target, overhead <= OVERHEAD_TARGET);
     }
     Ok(rows.join("\n"))
+}
+
+/// These scenes exist only in Python, so one program has both sides, and prints the table itself.
+pub fn print_figures(args: &Args) -> Result<()> {
+    let peers = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let imports =
+        std::env::join_paths(["python", "../../client/examples/python"].map(|path| peers.join(path)))?;
+    let mut command = Command::new(&args.python);
+    command.env("PYTHONPATH", imports).env("MULTIPLANE_BIN", &args.multiplane);
+    command.args(["-m", "figures", "--backend", &args.backend]);
+    command.args([format!("--rounds={}", args.rounds), format!("--frames={}", args.python_frames)]);
+    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(status.success(), "{command:?} failed ({status})");
+    Ok(())
 }
 
 /// The medians of Python, Rust and any peers, in that order, once their pictures agree.
