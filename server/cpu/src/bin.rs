@@ -314,6 +314,10 @@ impl<S: Simd> Walk<'_, S> {
                     next.unwrap_or(&[]),
                 );
             }
+            Paint::Figure => simd.vectorize(
+                #[inline(always)]
+                || crate::figure::draw(simd, canvas, task, entry, quad),
+            ),
             Paint::Light => simd.vectorize(
                 #[inline(always)]
                 || light::draw(simd, canvas, task, entry),

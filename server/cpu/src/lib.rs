@@ -7,6 +7,7 @@ mod canvas;
 mod color;
 mod copy;
 mod fetch;
+mod figure;
 mod filter;
 mod floor;
 mod job;

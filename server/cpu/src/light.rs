@@ -65,7 +65,7 @@ pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, task: &Task, entry: En
 
 /// Those of `columns` that are inside all edges, in a row of a bin.
 #[inline(always)]
-fn between(edges: &[Edge], columns: Range<usize>, offset: [i32; 2], y: usize) -> Range<usize> {
+pub(crate) fn between(edges: &[Edge], columns: Range<usize>, offset: [i32; 2], y: usize) -> Range<usize> {
     let (mut start, mut end) = (columns.start as i64, columns.end as i64);
     for &Edge { a, b, c } in edges {
         let a = i64::from(a);

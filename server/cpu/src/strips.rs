@@ -17,7 +17,7 @@ pub(crate) fn suit(shape: &Shape) -> bool {
 
 /// The texel of a row that each lane takes.
 #[derive(Clone, Copy)]
-struct Columns<S: Simd> {
+pub(crate) struct Columns<S: Simd> {
     at: u32x16<S>,
     first: u32,
     /// They follow one another, or else at least lie within one vector.
@@ -27,7 +27,7 @@ struct Columns<S: Simd> {
 
 impl<S: Simd> Columns<S> {
     #[inline(always)]
-    fn new(at: u32x16<S>, lanes: u32x16<S>) -> Self {
+    pub fn new(at: u32x16<S>, lanes: u32x16<S>) -> Self {
         let (first, from_first) = (at[0], at - at[0]);
         Columns {
             at,
@@ -38,7 +38,7 @@ impl<S: Simd> Columns<S> {
     }
 
     #[inline(always)]
-    fn read(&self, row: &[u32]) -> u32x16<S> {
+    pub fn read(&self, row: &[u32]) -> u32x16<S> {
         if !self.near {
             return gather(row, self.at);
         }

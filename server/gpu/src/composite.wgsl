@@ -69,6 +69,7 @@ const LIGHT = 5u;
 const MIRRORED_COPY = 1u;
 const NEAREST = 2u;
 const LINEAR = 3u;
+const FIGURE = 4u;
 const LIGHT_PAINT = 5u;
 const SCRATCH = 0xffffu;
 const COLORS = 0u;
@@ -157,6 +158,9 @@ fn sample(quad: Quad, index: u32, at: vec2<i32>) -> vec4<u32> {
     let first = start + quad.texel;
     let stride = u32(i32(quad.stride_texture << 16u) >> 16u);
     let shape = shapes[index];
+    if paint == FIGURE {
+        return figure_sample(index, first, stride, coordinates(shape, at));
+    }
     let settings = u32(shape[1].w);
     let shift = vec2(settings & 0x1fu);
     let repeats = (vec2(settings) & vec2(0x40u, 0x80u)) != vec2(0u);

@@ -103,8 +103,12 @@ impl Compositor {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = report.lock().map(|mut fault| _ = fault.get_or_insert(error.to_string()));
         }));
-        let source =
-            concat!(include_str!("composite.wgsl"), include_str!("light.wgsl"), include_str!("jobs.wgsl"));
+        let source = concat!(
+            include_str!("composite.wgsl"),
+            include_str!("figure.wgsl"),
+            include_str!("light.wgsl"),
+            include_str!("jobs.wgsl")
+        );
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let input = Usage::STORAGE | Usage::COPY_DST;

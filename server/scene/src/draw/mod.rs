@@ -3,6 +3,7 @@
 
 mod average;
 pub(crate) mod blur;
+mod figure;
 mod job;
 mod light;
 mod mips;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use blur::{MOST_STEP, MOST_WEIGHTS};
 use bytemuck::{Pod, Zeroable};
+pub use figure::{Form, Ramp, Ramps, Slab};
 pub use job::{Area, Job, Jobs, MATRIX_BITS, Role, SCRATCH, Work};
 pub use light::Light;
 pub(crate) use mips::{Mip, mip_texels};

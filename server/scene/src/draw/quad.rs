@@ -25,6 +25,8 @@ pub enum Paint {
     MirroredCopy,
     Nearest,
     Linear,
+    /// An anti-aliased shape or a heat map, of some [`Form`](super::Form).
+    Figure,
     /// A [`Light`](super::Light), which follows the shape and its edges. It has no texture, and marks no id.
     Light = 5,
 }
@@ -114,6 +116,7 @@ impl Quad {
             0 => Paint::Copy,
             1 => Paint::MirroredCopy,
             2 => Paint::Nearest,
+            4 => Paint::Figure,
             5 => Paint::Light,
             _ => Paint::Linear,
         }

@@ -164,6 +164,15 @@ impl<'a> Sink<'a> {
         self.textures.index(texture)
     }
 
+    /// As `texture`, for one that is not yet made. It must be given to [`Sink::fill_texture`].
+    pub fn reserve_texture(&self) -> usize {
+        self.textures.reserve()
+    }
+
+    pub fn fill_texture(&self, place: usize, texture: Texture) {
+        self.textures.fill(place, texture);
+    }
+
     /// Counts work against the frame's limit on rows, where one is about 20 ns. Once this returns false the frame
     /// will be refused, and the caller must stop.
     #[inline(always)]

@@ -64,6 +64,11 @@ impl Turn {
         self.x.x * self.y.y - self.x.y * self.y.x
     }
 
+    /// The most that it lengthens anything.
+    pub fn stretch(self) -> f64 {
+        ((self.x + self.y.perp()).length() + (self.x - self.y.perp()).length()) / 2.0
+    }
+
     /// The inverse, if it is a rotation.
     pub fn transposed(self) -> Turn {
         Turn { x: DVec2::new(self.x.x, self.y.x), y: DVec2::new(self.x.y, self.y.y) }

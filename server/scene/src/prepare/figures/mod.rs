@@ -19,7 +19,7 @@ use super::members::{Look, premultiplied};
 use super::plan::Context;
 use super::sink::Sink;
 use super::stance::Stance;
-use crate::draw::Quad;
+use crate::draw::{Blend, Quad};
 use crate::state::{Batch, LIST, List, NONE, Page, Style, Transform, Turn};
 
 /// Some rows of a batch, as one camera sees them.
@@ -131,6 +131,20 @@ impl<'a> Figures<'a> {
             posed.own
         };
         posed.parent_ground.after(own)
+    }
+
+    /// As `lying`, for what `pixel_size` applies to.
+    #[inline(always)]
+    pub fn sized(&self, posed: &Posed) -> Turn {
+        if !self.style.set.pixel_size() {
+            return self.lying(posed);
+        }
+        self.facing(posed).scaled(DVec2::new(1.0, if self.stance.ground.is_y_up() { -1.0 } else { 1.0 }))
+    }
+
+    /// Whether its blend makes two halves of a pixel, drawn one after the other, come to about a whole.
+    pub fn adds_up(&self) -> bool {
+        self.look.blend != Blend::Normal
     }
 
     /// From a row's own units to pixels, with `pixel_size`. Its y is down.

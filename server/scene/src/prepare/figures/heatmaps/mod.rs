@@ -1,4 +1,122 @@
-use super::Figures;
+//! Grids of numbers through a colour map. A grid is one quad, and its colours are the texels.
+
+mod colors;
+mod lattice;
+
+use glam::{DVec2, I64Vec2, UVec2};
+use multiplane_proto::Tiling;
+use multiplane_proto::columns::Attribute::{Anchor, Cells, Range, Size};
+
+use self::colors::{Grid, Part};
+use self::lattice::{Lattice, ROW_PITCH};
+use super::shapes::{Brush, Rule, colored};
+use super::{Figures, Posed};
+use crate::draw::{Form, Paint, Quad, Shape};
 use crate::prepare::sink::Sink;
 
-pub(super) fn draw(_figures: &Figures, _sink: &mut Sink) {}
+/// The most texels to a pixel. Past it, cells are averaged in blocks.
+const DENSEST: f64 = 4.0 / 3.0;
+/// In pixels. Hexagons that are smaller are drawn as squares, and those that are larger one by one.
+const HEXAGONS: [f64; 2] = [1.5, 1024.0];
+
+pub(super) fn draw(figures: &Figures, sink: &mut Sink) {
+    let mut brush = Brush::new(sink, figures.projection.size);
+    for row in 0..figures.count {
+        if let Some(posed) = figures.begin(row, brush.sink) {
+            draw_row(figures, row, &posed, &mut brush);
+        }
+    }
+}
+
+fn draw_row(figures: &Figures, row: usize, posed: &Posed, brush: &mut Brush) -> Option<()> {
+    let (tiling, list) = (figures.style.set.tiling(), figures.list(row));
+    let cells = UVec2::from(figures.page(Cells).pair(row).map(f32::to_bits));
+    if list.values().is_empty() || cells.as_u64vec2().element_product() != list.values().len() as u64 {
+        return None;
+    }
+    let (range, map) = (figures.page(Range).pair(row), figures.style.colors.as_ref());
+    let steps = figures.style.set.colors.as_ref().filter(|map| map.steps && !map.colors.is_empty());
+    let levels = steps.map_or(256, |map| map.colors.len());
+    let grid = Grid {
+        list,
+        columns: cells.x as usize,
+        transposed: tiling == Tiling::HexColumns,
+        range,
+        map,
+        levels,
+    };
+    let mut axes = figures.sized(posed).scaled(figures.pair(Size, row));
+    let (mut cells, mut anchor) = (cells, figures.pair(Anchor, row));
+    if grid.transposed {
+        (axes.x, axes.y, cells, anchor) =
+            (axes.y, axes.x, UVec2::new(cells.y, cells.x), DVec2::new(anchor.y, anchor.x));
+    }
+    let hexagons = matches!(tiling, Tiling::HexRows | Tiling::HexColumns);
+    let (mut corner, mut extent) = (DVec2::ZERO, cells.as_dvec2());
+    if hexagons {
+        // Their corners reach a sixth of a row past the squares that stand for them.
+        axes.y *= ROW_PITCH;
+        (corner.y, extent) = (1.0 / 6.0, extent + DVec2::new(if cells.y > 1 { 0.5 } else { 0.0 }, 1.0 / 3.0));
+    }
+    let origin = posed.at + axes.of(corner - anchor * extent);
+    let lattice = Lattice::new(origin, axes, cells)?;
+    let density = lattice.density();
+    match tiling {
+        _ if !hexagons => add(
+            posed.blank,
+            &grid,
+            lattice,
+            [Form::Squares, Form::Smooth][usize::from(tiling == Tiling::Smooth)],
+            brush,
+        ),
+        _ if density.max_element() * HEXAGONS[0] > 1.0 => {
+            let middle = if cells.y > 1 { origin + axes.x / 4.0 } else { origin };
+            add(posed.blank, &grid, Lattice::new(middle, axes, cells)?, Form::Squares, brush)
+        }
+        _ if density.min_element() * HEXAGONS[1] < 1.0 => trace_hexagons(posed.blank, &grid, &lattice, brush),
+        _ => add(posed.blank, &grid, lattice, Form::Hexagons, brush),
+    }
+}
+
+fn add(blank: Quad, grid: &Grid, cells: Lattice, form: Form, brush: &mut Brush) -> Option<()> {
+    // Powers of two, so that a camera can zoom a long way before the texels must be made again.
+    let block =
+        cells.density().map(|density| libm::scalbn(1.0, libm::frexp(density / DENSEST).1.clamp(0, 62)));
+    let lattice = cells.in_blocks(block);
+    let pane = lattice.pane(brush.size).filter(|pane| !pane.within(brush.sink.window()).is_empty())?;
+    let seen = lattice.seen(pane)?;
+    let part = Part::around(seen, lattice.size, block);
+    let texture = grid.texture(part, brush.sink)?;
+    let (maps, ramps, shift) = lattice.coordinates(pane, seen[0], form)?;
+    let last = (seen[1] - seen[0] - 1).to_array().map(|last| last as u16);
+    let quad = Quad {
+        bounds: pane.bounds(),
+        texel: texture.first + part.place(seen[0]),
+        stride: part.stride() as i16,
+        texture: brush.sink.texture(&texture.texture),
+        paint: Paint::Figure as u8,
+        ..blank
+    };
+    let cells = [Shape::of_figure(form, maps, last, shift), bytemuck::cast(ramps)];
+    brush.sink.add(1, |run| run.add(quad, cells));
+    Some(())
+}
+
+/// For hexagons so large that fixed point could not place their sides.
+fn trace_hexagons(blank: Quad, grid: &Grid, lattice: &Lattice, brush: &mut Brush) -> Option<()> {
+    let [low, high] = lattice.seen(lattice.pane(brush.size)?)?;
+    let (low, high) = (low.max(I64Vec2::ZERO), high.min(lattice.size));
+    let color = grid.coloring(brush.sink);
+    for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
+        brush.sink.charge(4).then_some(())?;
+        let corners = lattice.hexagon(x, y);
+        let [least, most] = [DVec2::min, DVec2::max].map(|end| corners.into_iter().fold(corners[0], end));
+        if let Some(blank) = colored(blank, color(x as usize, y as usize))
+            && brush.start(least, most, Rule::sealed(blank, f64::MAX))
+        {
+            brush.ring_of(corners.into_iter());
+            brush.finish(blank);
+        }
+    }
+    Some(())
+}
