@@ -22,7 +22,7 @@ pub fn commands(seed: u64, most_rows: usize) -> Vec<Kind> {
     if seed < 20 || seed % 4 < 2 { scene } else { with_tree(seed, scene) }
 }
 
-fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
+pub fn prepare(seed: u64, most_rows: usize, shortcuts: bool) -> DrawList {
     let (mut stage, mut list, mut preparer) = (Stage::default(), DrawList::default(), Preparer::default());
     apply(&mut stage, commands(seed, most_rows));
     preparer.shortcuts = shortcuts;
@@ -37,7 +37,7 @@ pub fn composite(list: &DrawList, level: SimdLevel, shortcuts: bool) -> Vec<u8> 
     finished(list, out)
 }
 
-fn finished(list: &DrawList, mut out: Vec<u8>) -> Vec<u8> {
+pub fn finished(list: &DrawList, mut out: Vec<u8>) -> Vec<u8> {
     list.finish(&mut out);
     out.truncate(list.payload_bytes());
     out
