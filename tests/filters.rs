@@ -62,7 +62,7 @@ fn a_blur_is_within_three_levels_of_a_gaussian() {
         });
         show(studio, &image, 0);
         let view = studio.view((150, 135));
-        for sigma in [0.01, 0.3, 0.7, 1.5, 2.49, 2.5, 5.0, 7.99, 8.0, 17.0, 33.0, 70.0] {
+        for sigma in [0.01, 0.3, 0.7, 1.5, 2.49, 2.5, 5.0, 9.99, 10.0, 20.0, 33.0, 81.0] {
             studio.effect(0, Effect::new().blur(sigma));
             let blurred =
                 lines.each_ref().map(|both| both.each_ref().map(|line| gaussian(line, sigma.into())));
@@ -83,8 +83,9 @@ fn the_widest_blur_is_a_gaussian_along_each_axis_of_a_supersampled_view() {
     };
     for sigma in [1.0, 256.0] {
         studio.effect(0, Effect::new().blur(sigma));
-        let [across, down] =
-            [line(600, 100..500), line(200, 0..200)].map(|line| gaussian(&line, sigma.into()));
+        let drawn = gaussian(&line(2400, 400..2000), 4.0 * f64::from(sigma));
+        let across: Vec<f64> = drawn.chunks(4).map(|four| four.iter().sum::<f64>() / 4.0).collect();
+        let down = gaussian(&line(200, 0..200), sigma.into());
         let exact = |x: u32, y: u32| [255.0 * across[x as usize] * down[y as usize]; 3];
         assert_near(&studio.shot(&view), 3.0, &format!("a blur of {sigma}"), exact);
     }
@@ -96,7 +97,7 @@ fn a_blur_leaves_what_is_flat_exactly_as_it_is() {
         let (view, squares) = (studio.view_on(20, 9, CLEAR), studio.squares(4, on(0)));
         for tint in [WHITE, [1, 128, 254, 255], [255, 0, 255, 3]] {
             squares.set(Rows::new().xy(&[[0.0; 2]]).frame(3).scale(1000.0).tint(tint));
-            for sigma in [0.4, 2.4, 7.9, 15.0, 64.0] {
+            for sigma in [0.4, 2.4, 9.9, 19.9, 80.0] {
                 studio.effect(0, Effect::new().blur(sigma));
                 studio.shot(&view).assert_each(|_, _| tint);
             }

@@ -8,7 +8,9 @@ use image::{ImageFormat, RgbaImage, imageops};
 use multiplane_client::*;
 use multiplane_cpu::SimdLevel;
 use multiplane_proto::command::Kind;
-use multiplane_proto::{ErrorCode, Frame, RawImage, SetBatch, SetEffect, set_effect, set_sheet};
+use multiplane_proto::{
+    ErrorCode, Frame, RawImage, SetBatch, SetEffect, SheetFrame, Trim, set_effect, set_sheet,
+};
 use multiplane_scene::{DrawList, Preparer, Stage};
 
 use crate::properties::{commands, composite};

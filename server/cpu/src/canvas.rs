@@ -191,6 +191,7 @@ impl Canvas {
     #[inline(always)]
     pub fn keep<S: Simd>(&self, simd: S, target: &mut Target, mut floor: Option<&mut Floor>) {
         for (y, row) in self.rows[..target.rows()].iter().enumerate() {
+            target.prefetch(y);
             let laid = floor.as_mut().map(|floor| floor.row(y));
             for (at, out) in target.row(y).chunks_mut(LANES).enumerate() {
                 let texels = match &laid {

@@ -12,6 +12,7 @@ use crate::scratch::Target;
 #[inline(always)]
 pub(crate) fn matrix<S: Simd>(simd: S, target: &mut Target, factors: &[[i32; 5]; 4]) {
     for y in 0..target.rows() {
+        target.prefetch(y);
         for out in target.row(y).chunks_mut(LANES) {
             let texels = load_some(simd, out);
             let clear = texels.simd_lt(1 << 24);
@@ -52,6 +53,7 @@ fn channel<S: Simd>(straight: u32x16<S>, &[red, green, blue, alpha, offset]: &[i
 pub(crate) fn mask<S: Simd>(simd: S, target: &mut Target, mask: Area, invert: bool) {
     let (source, flip) = (target.source, if invert { u32::MAX } else { 0 });
     for y in 0..target.rows() {
+        target.prefetch(y);
         let mask = source.row(mask, y);
         for (out, mask) in target.row(y).chunks_mut(LANES).zip(mask.chunks(LANES)) {
             let kept: u16x32<S> = pick_bytes((load_some(simd, mask) ^ flip).bitcast(), [3; 4]).bitcast();

@@ -7,7 +7,7 @@ use multiplane_scene::draw::{Area, BIN, MOST_STEP, MOST_WEIGHTS};
 use crate::canvas::LANES;
 use crate::color::{Color, high_halves, high_product};
 use crate::fetch::{load_some, look_up, store_some};
-use crate::scratch::Target;
+use crate::scratch::{AHEAD, Target};
 
 /// The most texels that a row reads at one phase of its step, with room for a whole last vector.
 const PHASE: usize = BIN + MOST_WEIGHTS;
@@ -29,6 +29,10 @@ pub(crate) fn convolve_down<S: Simd>(simd: S, target: &mut Target, from: Area, t
         for (row, tap) in rows.iter_mut().zip(inside.clone()) {
             *row = source.row(from, (first + tap as isize) as usize);
         }
+        for next in taps.weights.len()..taps.weights.len() + taps.step {
+            source.prefetch(from, (first + next as isize) as usize);
+        }
+        target.prefetch(y);
         weigh(simd, &rows, &taps.weights[inside], target.row(y));
     }
 }
@@ -44,6 +48,8 @@ pub(crate) fn convolve_across<S: Simd>(simd: S, target: &mut Target, from: Area,
     let (texels, missing) = (inside(first)..inside(first + read as isize), (-first).max(0) as usize);
     let shift = step.ilog2();
     for y in 0..target.rows() {
+        source.prefetch(from.part([texels.start as u32, 0], [texels.len() as u32, from.size[1]]), y + AHEAD);
+        target.prefetch(y);
         let row = &source.row(from, y)[texels.clone()];
         if step == 1 {
             phases[0][missing.min(read)..][..row.len()].copy_from_slice(row);
@@ -63,14 +69,33 @@ pub(crate) fn convolve_across<S: Simd>(simd: S, target: &mut Target, from: Area,
 /// Fills `out` with the weighted sum of some rows.
 #[inline(always)]
 fn weigh<S: Simd>(simd: S, rows: &[&[u32]], weights: &[u16], out: &mut [u32]) {
-    for (at, out) in out.chunks_mut(LANES).enumerate() {
+    // Two vectors at a time share the work of finding a row and its weight, and their sums still fit in registers.
+    let (pairs, rest) = out.as_chunks_mut::<{ 2 * LANES }>();
+    for (at, out) in pairs.iter_mut().enumerate() {
+        let (mut left, mut right) = (Color::splat(simd, [0; 4]), Color::splat(simd, [0; 4]));
+        for (row, &weight) in rows.iter().zip(weights) {
+            let texels = &row.as_chunks::<{ 2 * LANES }>().0[at];
+            left = add(left, u32x16::from_slice(simd, &texels[..LANES]), weight);
+            right = add(right, u32x16::from_slice(simd, &texels[LANES..]), weight);
+        }
+        left.opaque_pixels().store_slice(&mut out[..LANES]);
+        right.opaque_pixels().store_slice(&mut out[LANES..]);
+    }
+    for (at, out) in rest.chunks_mut(LANES).enumerate() {
         let mut sum = Color::splat(simd, [0; 4]);
         for (row, &weight) in rows.iter().zip(weights) {
-            let color = Color::from_texels(load_some(simd, &row[at * LANES..]));
-            sum.red_blue += high_product(color.red_blue, u16x32::splat(simd, weight));
-            sum.green_alpha += high_product(color.green_alpha, u16x32::splat(simd, weight));
+            sum = add(sum, load_some(simd, &row[(2 * pairs.len() + at) * LANES..]), weight);
         }
         store_some(sum.opaque_pixels(), out);
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd>(sum: Color<S>, texels: u32x16<S>, weight: u16) -> Color<S> {
+    let (color, weight) = (Color::from_texels(texels), u16x32::splat(texels.simd, weight));
+    Color {
+        red_blue: sum.red_blue + high_product(color.red_blue, weight),
+        green_alpha: sum.green_alpha + high_product(color.green_alpha, weight),
     }
 }
 
@@ -79,6 +104,8 @@ pub(crate) fn stretch_down<S: Simd>(simd: S, target: &mut Target, from: Area, fi
     let source = target.source;
     for y in 0..target.rows() {
         let at = first + 2 * y as u32;
+        source.prefetch(from, (at >> shift) as usize + AHEAD);
+        target.prefetch(y);
         let (upper, lower) =
             (source.row(from, (at >> shift) as usize), source.row(from, (at >> shift) as usize + 1));
         let part = u16x32::splat(simd, (at << (16 - shift)) as u16);
@@ -95,6 +122,7 @@ pub(crate) fn stretch_across<S: Simd>(simd: S, target: &mut Target, from: Area, 
     let (source, lanes) = (target.source, u32x16::from_fn(simd, |lane| 2 * lane as u32));
     for y in 0..target.rows() {
         let row = source.row(from, y);
+        target.prefetch(y);
         for (out, start) in target.row(y).chunks_mut(LANES).zip((first..).step_by(2 * LANES)) {
             let (texels, at) = (load_some(simd, &row[(start >> shift) as usize..]), lanes + start);
             let (left, part) =

@@ -7,9 +7,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Area, Job};
+use multiplane_scene::draw::{Area, Job, prefetch};
 
 use crate::output::Destination;
+
+/// How many rows ahead are prefetched. An area's rows are short and far apart, so the processor does not guess them.
+pub(crate) const AHEAD: usize = 4;
 
 /// What a list's jobs have made so far. Each list that is under way needs its own, and the next can reuse it.
 #[derive(Default)]
@@ -115,6 +118,14 @@ impl<'a> Source<'a> {
         (self.length > self.texels).then(|| self.colors(self.texels + texels.start..self.texels + texels.end))
     }
 
+    /// Prefetches a row, if the area has it.
+    #[inline(always)]
+    pub fn prefetch(&self, area: Area, y: usize) {
+        if y < area.size[1] as usize {
+            row(area, y).step_by(16).for_each(|texel| prefetch(self.address(texel)));
+        }
+    }
+
     /// For prefetching.
     #[inline(always)]
     pub fn address(&self, texel: usize) -> *const u32 {
@@ -142,6 +153,12 @@ impl Target<'_> {
     #[inline(always)]
     pub fn id_row(&mut self, y: usize) -> Option<&mut [u32]> {
         self.job.ids.then(|| self.words(y, self.source.texels))
+    }
+
+    /// Prefetches for the work on a row after this one.
+    #[inline(always)]
+    pub fn prefetch(&self, y: usize) {
+        self.source.prefetch(self.job.area, y + AHEAD);
     }
 
     pub fn destination(&self) -> Destination {

@@ -9,10 +9,7 @@ use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
 use crate::copy::Overlap;
 use crate::fetch::{load_some, look_up};
-use crate::scratch::Source;
-
-/// How many rows ahead texels are prefetched.
-const AHEAD: isize = 4;
+use crate::scratch::{AHEAD, Source};
 
 #[inline(always)]
 pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, quad: &Quad, scratch: Source, overlap: Overlap) {
@@ -26,7 +23,7 @@ pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, quad: &Quad, scratch: 
         let first = (leftmost + (offset[1] as isize + y as isize) * stride) as usize;
         let (texels, row) = (scratch.colors(first..first + width), &mut canvas.rows[y]);
         for x in (0..width).step_by(LANES) {
-            prefetch(scratch.address(first.wrapping_add_signed(AHEAD * stride + x as isize)));
+            prefetch(scratch.address(first.wrapping_add_signed(AHEAD as isize * stride + x as isize)));
             let read = read(texels, x, mirrored, lanes);
             if read.simd_ne(0).any_true() {
                 row.store(

@@ -25,7 +25,7 @@ struct Quad {
 // v's, then the last texel, and then the settings.
 alias Shape = array<vec4<i32>, 2>;
 
-// `compositor.rs` says what its fields mean.
+// `dispatch.rs` says what its fields mean.
 struct Slice {
     start: u32,
     end: u32,

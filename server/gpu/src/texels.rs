@@ -34,9 +34,13 @@ impl Texels {
     ) -> Result<(wgpu::TextureView, Vec<u32>), Error> {
         let key = |texture: &Arc<Texture>| Arc::as_ptr(texture) as usize;
         let absent = textures.iter().filter(|texture| !self.resident.contains_key(&key(texture)));
-        let needed = self.used + absent.map(|texture| rows(texture)).sum::<usize>();
+        let needed: usize = absent.map(|texture| rows(texture)).sum();
+        let room = self.store.as_ref().map_or(0, |store| store.depth_or_array_layers() as usize * SIDE);
+        if self.used + needed > room {
+            self.take_back();
+        }
         let store = match &self.store {
-            Some(store) if needed <= store.depth_or_array_layers() as usize * SIDE => store.clone(),
+            Some(store) if self.used + needed <= room => store.clone(),
             _ => self.start_afresh(device, textures)?,
         };
         let firsts = textures.iter().map(|texture| {
@@ -50,6 +54,15 @@ impl Texels {
         let firsts = firsts.collect();
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         Ok((store.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }), firsts))
+    }
+
+    /// Frees the rows after the last texture that is alive. Those that last for one frame come after the sheets,
+    /// so this is usually enough.
+    fn take_back(&mut self) {
+        self.used = 0;
+        self.resident.retain(|_, (weak, row)| {
+            weak.upgrade().inspect(|texture| self.used = self.used.max(*row + rows(texture))).is_some()
+        });
     }
 
     /// Drops what was freed, with room for as much again as is still alive. Textures come back as

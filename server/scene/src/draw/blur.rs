@@ -10,7 +10,8 @@ use glam::DVec2;
 
 use super::{Area, Job, Jobs, Work};
 
-/// The least deviation that is shrunk at all. Any lower, and fine stripes would show through.
+/// The least deviation that is shrunk at all, and the least that is left in texels once it is more than halved.
+/// Any lower, and the grid would show; any higher, and a Gaussian would have too many weights.
 const LEAST_SHRUNK: f64 = 2.5;
 /// The most that one step shrinks by, which keeps its weights few and large.
 pub const MOST_STEP: usize = 16;
@@ -42,7 +43,7 @@ impl Plan {
         if sigma < LEAST_SHRUNK {
             return Plan { cell: 1, sigma };
         }
-        let plan = Plan { cell: 1 << ((sigma / 2.0) as u32).max(2).ilog2(), sigma };
+        let plan = Plan { cell: 1 << ((sigma / LEAST_SHRUNK) as u32).max(2).ilog2(), sigma };
         let tents = plan.shrinks().chain([(plan.cell, 1)]).map(|(step, from)| {
             let (step, from) = (f64::from(step), f64::from(from));
             (2.0 * step * step + 1.0) / 12.0 * from * from

@@ -1,18 +1,21 @@
-//! Uploading a DrawList, dispatching, and reading the pixels back.
+//! Uploading a DrawList, and drawing it a batch at a time.
+
+mod dispatch;
 
 use std::iter::once;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use multiplane_scene::DrawList;
 use multiplane_scene::draw::BIN;
 use wgpu::BufferUsages as Usage;
 
+use self::dispatch::Slice;
 use crate::Error;
 use crate::adapter::{self, AdapterInfo, Want};
-use crate::bins::{self, Bin};
+use crate::bins;
 use crate::buffer::Buffer;
 use crate::jobs::Batch;
 use crate::texels::Texels;
@@ -27,35 +30,6 @@ const SOFTWARE_BATCH_BINS: usize = 6;
 /// The most quads of a bin that one dispatch draws. Drivers end a shader that runs too long, and
 /// Mesa's software one silently stops any loop after 65,535 turns.
 pub(crate) const DEPTH: u32 = 16_384;
-
-/// From one `Slice` to the next in their buffer. No adapter needs them further apart.
-const SLICE_BYTES: u64 = 256;
-
-/// What one dispatch is told.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Slice {
-    /// Which entries of each bin or job it draws, and which jobs of the batch it runs.
-    entries: [u32; 2],
-    jobs: [u32; 2],
-    /// Where the runs, the factors and the weights begin in the shader's `starts`.
-    starts: [u32; 3],
-    /// From a texel of the scratch to its id.
-    texels: u32,
-    no_id: u32,
-    padding: [u32; 55],
-}
-
-const _: () = assert!(size_of::<Slice>() as u64 == SLICE_BYTES);
-
-impl Slice {
-    /// As many as it takes to draw this many entries.
-    fn down_to(self, deepest: u32) -> impl Iterator<Item = Slice> {
-        (0..deepest.max(1))
-            .step_by(DEPTH as usize)
-            .map(move |from| Slice { entries: [from, from + DEPTH], ..self })
-    }
-}
 
 /// The list that the buffers hold.
 struct Loaded {
@@ -104,10 +78,10 @@ impl Compositor {
             _ = report.lock().map(|mut fault| _ = fault.get_or_insert(error.to_string()));
         }));
         let source = concat!(
-            include_str!("composite.wgsl"),
-            include_str!("figure.wgsl"),
-            include_str!("light.wgsl"),
-            include_str!("jobs.wgsl")
+            include_str!("../composite.wgsl"),
+            include_str!("../figure.wgsl"),
+            include_str!("../light.wgsl"),
+            include_str!("../jobs.wgsl")
         );
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
@@ -251,105 +225,6 @@ impl Compositor {
         }
         self.loaded = Some(loaded);
         Ok(next)
-    }
-
-    /// Submits the batch, with a dispatch for each of its waves.
-    fn run_jobs(&mut self, loaded: &Loaded, scratch: &Buffer) -> Result<(), Error> {
-        let [_, jobs, .., unfinished] = &mut self.buffers;
-        jobs.upload(&self.device, &self.queue, once(&self.batch.jobs[..]))?;
-        unfinished.reserve(&self.device, self.batch.unfinished * 8)?;
-        let waves = self.batch.waves.iter().flat_map(|wave| {
-            Slice { jobs: wave.jobs, ..loaded.slice }
-                .down_to(wave.deepest)
-                .map(|slice| (slice, [wave.groups, 1, 1]))
-        });
-        let encoder = self.dispatch(&waves.collect::<Vec<_>>(), loaded, scratch, false)?;
-        self.queue.submit([encoder.finish()]);
-        Ok(())
-    }
-
-    /// Draws some bins into the readback buffer, and returns how many bytes of it they fill.
-    fn draw_bins(&mut self, bins: &[Bin], loaded: &Loaded, scratch: &Buffer) -> Result<u64, Error> {
-        let pixels: usize = bins.iter().map(Bin::words).sum();
-        let deepest = bins.iter().map(|bin| bin.entries).max().unwrap_or(0);
-        let [_, bin_buffer, .., unfinished] = &mut self.buffers;
-        bin_buffer.upload(&self.device, &self.queue, once(bins))?;
-        unfinished.reserve(&self.device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
-        self.output.reserve(&self.device, pixels * 4)?;
-        self.readback.reserve(&self.device, pixels * 4)?;
-
-        let groups = [BIN / GROUP, BIN / GROUP, bins.len()].map(|count| count as u32);
-        let slices: Vec<_> = loaded.slice.down_to(deepest).map(|slice| (slice, groups)).collect();
-        let mut encoder = self.dispatch(&slices, loaded, scratch, true)?;
-        encoder.copy_buffer_to_buffer(&self.output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
-        self.queue.submit([encoder.finish()]);
-        Ok(pixels as u64 * 4)
-    }
-
-    /// Encodes a dispatch of so many workgroups for each slice, of bins or else of jobs.
-    fn dispatch(
-        &mut self,
-        slices: &[(Slice, [u32; 3])],
-        loaded: &Loaded,
-        scratch: &Buffer,
-        of_bins: bool,
-    ) -> Result<wgpu::CommandEncoder, Error> {
-        let (device, pipeline) = (&self.device, if of_bins { &self.composite } else { &self.work });
-        self.buffers[0].upload(
-            device,
-            &self.queue,
-            slices.iter().map(|(slice, _)| std::slice::from_ref(slice)),
-        )?;
-        let (layout, mut encoder) =
-            (pipeline.get_bind_group_layout(0), device.create_command_encoder(&Default::default()));
-        for (&(slice, [x, y, z]), at) in slices.iter().zip(0..) {
-            if slice.entries[0] > 0 {
-                // Drivers time a whole submission.
-                let next = device.create_command_encoder(&Default::default());
-                self.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
-            }
-            let (buffer, size) = (&self.buffers[0].raw, wgpu::BufferSize::new(SLICE_BYTES));
-            let resources = once(wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer,
-                offset: at * SLICE_BYTES,
-                size,
-            }))
-            .chain(self.buffers[1..].iter().chain([scratch]).map(|buffer| buffer.raw.as_entire_binding()))
-            .chain([wgpu::BindingResource::TextureView(&loaded.texels)])
-            .chain(of_bins.then(|| self.output.raw.as_entire_binding()));
-            let entries: Vec<_> = resources
-                .zip(0..)
-                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-                .collect();
-            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &layout,
-                entries: &entries,
-            });
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups(x, y, z);
-        }
-        self.dispatches += slices.len() as u64;
-        Ok(encoder)
-    }
-
-    fn wait(&self) -> Result<(), Error> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
-        polled.map(drop).map_err(|error| Error::Failed(error.to_string()))
-    }
-
-    fn read_back(&self, bytes: u64, read: impl FnOnce(&[u32])) -> Result<(), Error> {
-        let buffer = &self.readback.raw;
-        // A failure shows below, as a buffer that is not mapped.
-        buffer.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        self.wait()?;
-        read(bytemuck::cast_slice(
-            &buffer.get_mapped_range(..bytes).map_err(|error| Error::Failed(error.to_string()))?,
-        ));
-        buffer.unmap();
-        Ok(())
     }
 }
 
