@@ -79,7 +79,7 @@ impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(
             f,
-            "{:.4}% of the drawn pixels differ by over {} levels ({}% may), the worst by {}",
+            "{:.4}% of the drawn pixels differ by over {} levels ({:.1}% may), the worst by {}",
             self.outliers * 100.0,
             self.tolerance.levels,
             self.tolerance.outliers * 100.0,
