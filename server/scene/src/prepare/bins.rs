@@ -32,6 +32,8 @@ impl Item {
 #[derive(Default)]
 pub(super) struct Bins {
     pub quads: usize,
+    /// As [`Keys::only_tie`].
+    pub tie: Option<u64>,
     /// Each bin that each quad touches, as `bin << 16 | quad`.
     overlaps: Vec<u32>,
     /// Bin b is `items[starts[b]..starts[b + 1]]`.
@@ -54,7 +56,7 @@ impl Bins {
 
     pub fn fill(&mut self, quads: &[Quad], keys: &Keys, grid: Pane, count: usize) {
         let item = |quad: usize| Item::new(keys, quad);
-        self.quads = quads.len();
+        (self.quads, self.tie) = (quads.len(), keys.only_tie());
         self.starts.clear();
         grow(&mut self.items, count);
         if grid.bin_count() == 1 {

@@ -102,6 +102,13 @@ impl Keys {
         }
     }
 
+    /// What all quads have to decide between equal keys, if that is the same for each.
+    pub fn only_tie(&self) -> Option<u64> {
+        let first = self.ties.first().copied().unwrap_or(0);
+        (self.ranks.is_empty() && self.ties.iter().fold(true, |same, &tie| same & (tie == first)))
+            .then_some(first)
+    }
+
     /// Gives a key to all of `count` quads that have none yet.
     #[inline(always)]
     pub fn pad_with(&mut self, key: Key, sorting: Sorting, count: usize) {

@@ -142,10 +142,15 @@ impl Source<'_> {
         let mut first = runs.start;
         for stack in self.sorter.origins[runs].chunk_by(|a, b| planned(a).stack == planned(b).stack) {
             let (sorting, mut count) = (planned(&stack[0]).sorting, 0);
+            let (mut tie, mut ties_differ) = (None, false);
             let ends = [false, true].map(|lone| {
                 for (run, _) in (first..).zip(stack).filter(|(_, origin)| planned(origin).lone == lone) {
                     let Keyed { bins, keys, .. } = self.keyed(run);
-                    count += bins.write(bin, keys, run, &mut scratch[count..]);
+                    let added = bins.write(bin, keys, run, &mut scratch[count..]);
+                    if added > 0 && !lone {
+                        ties_differ |= bins.tie.is_none_or(|own| *tie.get_or_insert(own) != own);
+                    }
+                    count += added;
                 }
                 count
             });
@@ -158,7 +163,7 @@ impl Source<'_> {
                 _ if sorting.merged => merge_sorted(items, spare),
                 _ => sort(items, spare),
             };
-            if sorting.ranked || matches!(sorting.order, Order::Depth { .. }) {
+            if ties_differ {
                 self.break_ties(items);
             }
             let tiles = if tiles.is_sorted() { tiles } else { sort(tiles, spare_tiles) };
@@ -185,7 +190,9 @@ impl Source<'_> {
             let length = rest[start..].iter().take_while(|item| item.key() == rest[start].key()).count();
             let tied;
             (tied, rest) = rest[start..].split_at_mut(length);
-            tied.sort_unstable_by_key(|item| (exact(item), *item));
+            if !tied.is_sorted_by_key(exact) {
+                tied.sort_unstable_by_key(|item| (exact(item), *item));
+            }
         }
     }
 }

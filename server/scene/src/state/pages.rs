@@ -1,6 +1,7 @@
 //! Reading some of a batch's rows as they are at the time that is drawn.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute::{self, Effect, Group, Layer, Parent, Teleport, World};
@@ -12,7 +13,17 @@ const WAS: usize = LIST + 1;
 /// Each attribute, the places of lists, and then what is remembered.
 pub(crate) type Pages<'a> = [Page<'a>; WAS + MEMORY];
 
+/// For each kind, the columns that drawing reads.
+static NEEDED: LazyLock<Vec<Vec<usize>>> = LazyLock::new(|| {
+    let draws = |attribute: &Attribute| ![World, Teleport, Parent, Layer, Group, Effect].contains(attribute);
+    let columns = |kind: BatchKind| {
+        kind.attributes().filter(draws).map(|it| it as usize).chain(kind.list().map(|_| LIST)).collect()
+    };
+    (0..).map_while(|number| BatchKind::try_from(number).ok()).map(columns).collect()
+});
+
 /// `order` has the row at each place, or nothing if each is at its own. With a slot and a fraction, the rows are that far along from where that slot remembers them.
+#[inline]
 pub(crate) fn read<'a>(
     kind: BatchKind,
     columns: &'a [Column],
@@ -21,40 +32,30 @@ pub(crate) fn read<'a>(
     gliding: Option<(usize, f64)>,
     [scattered, moved]: &'a mut [Vec<u32>; 2],
 ) -> Pages<'a> {
-    let memory = gliding.map(|(slot, _)| &columns[remembered(slot)]);
-    let bit = |attribute| 1u64 << attribute as usize;
-    let placing = [World, Teleport, Parent, Layer, Group, Effect].into_iter().map(bit).sum::<u64>();
-    let needed = kind.attributes().map(bit).sum::<u64>() & !placing | 1 << LIST;
-    // `None` for those that are not needed.
-    let column = |at: usize| match at.checked_sub(WAS) {
-        None => (needed >> at & 1 == 1).then(|| &columns[at]),
-        Some(past) => memory?.get(past),
-    };
-    let mut pages = match order.get(places.clone()) {
-        Some(rows) => gather(column, rows, scattered),
-        None => std::array::from_fn(|at| column(at).map_or(Page::ZEROS, |column| column.page(places.start))),
-    };
+    let memory = gliding.map_or(0..0, |(slot, _)| remembered(slot));
+    let needed = NEEDED[kind as usize]
+        .iter()
+        .map(|&at| (at, &columns[at]))
+        .chain((WAS..).zip(memory.map(|at| &columns[at])));
+    let mut pages = [Page::ZEROS; WAS + MEMORY];
+    needed
+        .clone()
+        .for_each(|(at, column)| pages[at] = column.page(if order.is_empty() { places.start } else { 0 }));
+    if let Some(rows) = order.get(places.clone()) {
+        // Rows that are scattered through a batch are copied into pages of their own.
+        let varied = needed.filter(|(_, column)| column.only_value().is_none());
+        scattered.clear();
+        for (_, column) in varied.clone() {
+            scattered.extend(rows.iter().flat_map(|&row| column.get(row as usize)));
+        }
+        varied
+            .zip(scattered.chunks(2 * rows.len()))
+            .for_each(|((at, _), pairs)| pages[at] = Page::of_pairs(pairs));
+    }
     if let Some((_, fraction)) = gliding {
         glide(&mut pages, places.len(), fraction, moved);
     }
     pages
-}
-
-/// Copies rows that are scattered through a batch into pages of their own.
-fn gather<'a>(
-    column: impl Fn(usize) -> Option<&'a Column>,
-    rows: &[u32],
-    buffer: &'a mut Vec<u32>,
-) -> Pages<'a> {
-    buffer.clear();
-    for column in (0..WAS + MEMORY).filter_map(&column).filter(|column| column.only_value().is_none()) {
-        buffer.extend(rows.iter().flat_map(|&row| column.get(row as usize)));
-    }
-    let mut pages = buffer.chunks(2 * rows.len()).map(Page::of_pairs);
-    std::array::from_fn(|at| match column(at) {
-        Some(column) if column.only_value().is_some() => column.page(0),
-        column => column.and_then(|_| pages.next()).unwrap_or(Page::ZEROS),
-    })
 }
 
 fn glide<'a>(pages: &mut Pages<'a>, rows: usize, fraction: f64, buffer: &'a mut Vec<u32>) {

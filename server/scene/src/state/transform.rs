@@ -92,14 +92,19 @@ impl Transform {
         let page = |attribute: Attribute| &pages[attribute as usize];
         let pair = |attribute| DVec2::from(page(attribute).pair(row).map(f64::from));
         let tint = Vec4::from((page(Tint).word(row) * page(Visible).word(row)).to_le_bytes().map(f32::from));
+        let turn = Turn::by(page(Rotation).float(row)).scaled(pair(Scale));
+        Transform { rise: pair(Scale).y.abs(), turn, tint: tint / 255.0, ..Transform::NONE }
+            .placed(pages, row, origin, ground)
+    }
+
+    /// With a row's place and key.
+    #[inline(always)]
+    fn placed(self, pages: &Pages, row: usize, origin: DVec2, ground: Ground) -> Transform {
         Transform {
-            foot: ground.plane(origin + pair(Xy)),
-            lift: f64::from(page(Z).float(row)) * ground.lift,
-            rise: pair(Scale).y.abs(),
-            turn: Turn::by(page(Rotation).float(row)).scaled(pair(Scale)),
-            tint: tint / 255.0,
-            key: page(Key).float(row),
-            crop: NONE,
+            foot: ground.plane(origin + DVec2::from(pages[Xy as usize].pair(row).map(f64::from))),
+            lift: f64::from(pages[Z as usize].float(row)) * ground.lift,
+            key: pages[Key as usize].float(row),
+            ..self
         }
     }
 
@@ -207,6 +212,9 @@ impl Transforms {
             }
         }
         self.plain = self.seen.iter().all(|seen| seen.plain);
+        if !tree.has_children && self.crops.is_empty() {
+            return;
+        }
         for (slot, node) in tree
             .nodes
             .iter()
@@ -237,7 +245,8 @@ impl Transforms {
     /// Gives a table's slots their transforms and crops within their parents. Returns whether all are plain.
     fn read_table(&mut self, scene: &Scene, batch: &Batch, slots: &[u32]) -> bool {
         let (place, tree, mut plain) = (&batch.place, &*scene.tree, true);
-        let mut layer = None;
+        let ground = scene.settings.ground.unless(place.plane);
+        let has_screens = ground != Ground::FLAT && scene.layers.iter().any(|(_, layer)| layer.screen);
         let mut first = 0;
         // Each world glides, or does not, by itself.
         let glides =
@@ -251,21 +260,28 @@ impl Transforms {
             let pages =
                 read(batch.kind, &batch.columns, &[], first..first + slots.len(), gliding, &mut self.buffers);
             first += slots.len();
+            let alike = [Rotation, Scale, Tint, Visible, Opacity, Attribute::Crop, CropAt]
+                .iter()
+                .all(|&it| pages[it as usize].is_uniform());
+            let (mut own, mut crop) = (Transform::NONE, None);
             for (row, &slot) in slots.iter().enumerate() {
-                let number = tree.node(slot).layer;
-                let (_, ground) = *layer.insert(
-                    layer
-                        .filter(|&(last, _)| last == number)
-                        .unwrap_or_else(|| (number, scene.ground_of(place, number))),
-                );
-                let mut own = Transform::of_row(&pages, row, origin, ground);
+                if row == 0 || !alike {
+                    own = Transform::of_row(&pages, row, origin, ground);
+                    own.tint.w *= if place.visible { pages[Opacity as usize].float(row) } else { 0.0 };
+                    plain &= own.turn == Turn::NONE && own.tint == Vec4::ONE;
+                    let [size, corner] = [Attribute::Crop, CropAt]
+                        .map(|it| DVec2::from(pages[it as usize].pair(row).map(f64::from)));
+                    crop = size.cmpge(DVec2::ZERO).all().then(|| Crop {
+                        corner,
+                        sides: Turn::NONE.scaled(size),
+                        outer: NONE,
+                        scope: NONE,
+                    });
+                }
+                let ground = if has_screens { scene.ground_of(place, tree.node(slot).layer) } else { ground };
+                let mut own = own.placed(&pages, row, origin, ground);
                 own.foot += place.shift;
-                own.tint.w *= if place.visible { pages[Opacity as usize].float(row) } else { 0.0 };
-                plain &= own.turn == Turn::NONE && own.tint == Vec4::ONE;
-                let [size, corner] = [Attribute::Crop, CropAt]
-                    .map(|it| DVec2::from(pages[it as usize].pair(row).map(f64::from)));
-                if size.cmpge(DVec2::ZERO).all() {
-                    let crop = Crop { corner, sides: Turn::NONE.scaled(size), outer: NONE, scope: NONE };
+                if let Some(crop) = crop {
                     self.crops.resize(self.all.len(), crop);
                     (self.crops[slot as usize], own.crop) = (crop, slot);
                 }

@@ -54,6 +54,8 @@ pub(crate) struct Tree {
     pub tables: Vec<NodeTable>,
     /// Of each table's rows in turn.
     pub slots: Vec<u32>,
+    /// Whether any node has a parent.
+    pub has_children: bool,
     /// Places in `slots`.
     by_name: HashMap<Name, u32>,
 }
@@ -162,7 +164,7 @@ impl Tree {
                 if name.id != 0 {
                     let parent = self.place_of(name).ok_or_else(|| orphan(id, row, name))?;
                     family[place][1] = std::mem::replace(&mut family[parent as usize][0], place as u32);
-                    listed[place].parent = parent;
+                    (listed[place].parent, self.has_children) = (parent, true);
                     let table = listed[parent as usize].table;
                     parents.extend((table != at as u32 && parents.last() != Some(&table)).then_some(table));
                 }
