@@ -7,8 +7,9 @@ use multiplane_proto::set_effect::Of;
 use multiplane_proto::set_layer::Nesting;
 use multiplane_proto::*;
 
-use crate::support::raw::drawn;
+use crate::support::raw::{Stream, drawn, frame, set_view};
 use crate::support::staged::set_rows;
+use crate::support::studio::shared_address;
 use crate::support::victim::Victim;
 
 fn batch(kind: BatchKind) -> Kind {
@@ -172,4 +173,24 @@ async fn camera_layers_that_multiply_without_bound_are_refused() {
     });
     let error = Victim::new().await.reject(drawn(pairs)).await;
     assert_eq!((error.code(), error.field.as_str()), (Limit, "render"), "{error}");
+}
+
+#[tokio::test]
+async fn a_pick_needs_a_view_in_a_scene_that_stays_and_lockstep_delivery() {
+    let (mut victim, pick) = (Victim::new().await, |view| vec![Pick { view, ..Default::default() }]);
+    let cases = [
+        (Frame { picks: pick(3), ..Default::default() }, "picks.view, row 0: there is no view with id 3"),
+        (
+            Frame { picks: pick(0), delivery: Delivery::Latest.into(), ..Default::default() },
+            "only a lockstep frame can pick",
+        ),
+    ];
+    for (bad, words) in cases {
+        let error = victim.reject(bad).await;
+        assert!(error.to_string().contains(words), "{error}");
+    }
+    let brief = frame([Kind::SetScene(SetScene::default()), set_view(1, 1), Kind::FreeScene(FreeScene {})]);
+    let (outcome, _) =
+        Stream::open(&shared_address()).await.ask(Frame { scene: 1, picks: pick(0), ..brief }).await;
+    assert!(outcome.error.unwrap().rule.contains("or pick in it"));
 }

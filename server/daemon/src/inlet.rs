@@ -61,7 +61,8 @@ impl Inlet {
             Transaction::decode(frame)
         };
         let decoding = started.elapsed();
-        let bytes = bytes + transaction.as_ref().map_or(0, |transaction| transaction.unpacked_bytes) as usize;
+        let bytes =
+            bytes + transaction.as_ref().map_or(0, |transaction| transaction.unpacked_bytes()) as usize;
         let share = bytes.clamp(QUEUE_BYTES / QUEUE_FRAMES, QUEUE_BYTES) as u32;
         let _room = Arc::clone(&self.room).acquire_many_owned(share).await.map_err(|_| Ended)?;
         self.frames += 1;

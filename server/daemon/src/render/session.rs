@@ -129,7 +129,7 @@ impl Session {
         let started = Instant::now();
         let applied = transaction.and_then(|mut transaction| {
             let (views, list) = (transaction.render.clone(), transaction.list);
-            let (locate, picks) = (take(&mut transaction.locate), take(&mut transaction.picks));
+            let (locate, picks) = (take(&mut transaction.locate), transaction.picks.clone());
             let (mut maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
             // A lockstep frame is prepared inside its transaction, so one that is too much to draw
             // is rejected like any other.

@@ -48,8 +48,9 @@ pub struct Transaction {
     pub(crate) tick: Tick,
     pub(crate) fraction: f64,
     pub(crate) changes: Vec<(Command, Change)>,
-    /// The memory that its sheets and cells take.
-    pub unpacked_bytes: u64,
+    /// The memory that its sheets and cells take, and its lists.
+    unpacked_bytes: u64,
+    list_bytes: u64,
 }
 
 /// The place and the name of the command that a change comes from.
@@ -131,6 +132,7 @@ impl Transaction {
             fraction: between("fraction", frame.fraction.unwrap_or(1.0), 0.0, 1.0)?,
             changes: Vec::with_capacity(frame.commands.len()),
             unpacked_bytes: 0,
+            list_bytes: 0,
         };
         for (at, command) in frame.commands.into_iter().enumerate() {
             let rule = "is empty, or of a kind that this daemon does not know";
@@ -140,6 +142,11 @@ impl Transaction {
             transaction.add(at, None, kind)?;
         }
         Ok(transaction)
+    }
+
+    /// The memory that decoding added to that of the frame.
+    pub fn unpacked_bytes(&self) -> u64 {
+        self.unpacked_bytes + self.list_bytes
     }
 
     /// Whether decoding this frame unpacks files, which can take far longer than its size suggests.
@@ -166,8 +173,17 @@ impl Transaction {
                 self.unpacked_bytes +=
                     tiles.columns.iter().map(|(_, column)| column.bytes.len() as u64).sum::<u64>();
             }
+            Change::Rows(_, _, rows) => {
+                self.list_bytes += rows.lists.iter().map(|(_, lists)| lists.weight()).sum::<u64>();
+            }
             _ => {}
         }
+        Error::check_limit(
+            "commands",
+            "bytes of text, points and values",
+            self.list_bytes,
+            limits::SESSION_LIST_BYTES,
+        )?;
         // A small file can unpack to a large sheet, so the total is checked as it grows.
         Error::check_limit(
             "commands",

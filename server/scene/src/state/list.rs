@@ -22,6 +22,15 @@ pub(crate) enum Lists {
     All(Arc<List>),
 }
 
+impl Lists {
+    pub fn weight(&self) -> u64 {
+        match self {
+            Lists::Each(lists) => lists.iter().map(|list| list.weight()).sum(),
+            Lists::All(list) => list.weight(),
+        }
+    }
+}
+
 impl List {
     pub fn new(bytes: &[u8]) -> Arc<List> {
         static EMPTY: LazyLock<Arc<List>> = LazyLock::new(Arc::default);
@@ -64,6 +73,11 @@ impl List {
         })
     }
 
+    /// What it counts for against the limit on a session's lists.
+    fn weight(&self) -> u64 {
+        self.bytes as u64 + OVERHEAD
+    }
+
     fn is_like(&self, other: &List) -> bool {
         self.bytes == other.bytes && self.words == other.words
     }
@@ -104,6 +118,6 @@ impl Batch {
             self.lists = Arc::new(kept);
             self.columns[LIST].change(|[old, _]| [places[old as usize]; 2]);
         }
-        self.list_bytes = self.lists.iter().map(|list| list.bytes as u64 + OVERHEAD).sum();
+        self.list_bytes = self.lists.iter().map(|list| list.weight()).sum();
     }
 }

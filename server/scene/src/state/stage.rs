@@ -109,7 +109,7 @@ impl Stage {
     }
 
     fn run(&mut self, transaction: Transaction, life: &mut Life) -> Result<(), Error> {
-        let Transaction { scene: id, changes, render, tick, fraction, .. } = transaction;
+        let Transaction { scene: id, changes, render, picks, tick, fraction, .. } = transaction;
         let makes_it = changes.iter().any(|(_, change)| matches!(change, Change::SetScene(_)));
         if makes_it && !self.scenes.contains_key(&id) {
             Error::check_limit("scene", "scenes", self.scenes.len() as u64 + 1, limits::OBJECTS)?;
@@ -128,11 +128,11 @@ impl Stage {
                 .and_then(|()| scene.charge(0))
                 .map_err(|error| error.within(command))?;
         }
-        if life.freed && (id == 0 || !render.is_empty()) {
+        if life.freed && (id == 0 || !render.is_empty() || !picks.is_empty()) {
             let rule = if id == 0 {
                 "scene 0 cannot be freed"
             } else {
-                "a frame cannot draw the scene that it frees"
+                "a frame cannot draw the scene that it frees, or pick in it"
             };
             return Err(Error::new(ErrorCode::Conflict, "scene", rule));
         }
