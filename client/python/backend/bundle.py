@@ -64,3 +64,6 @@ def _bundle_program() -> None:
     # A program that is running cannot be written to, but it can be replaced.
     BUNDLED.unlink(missing_ok=True)
     shutil.copy(program, BUNDLED)
+    # The program holds a font, whose licence must go with every copy.
+    for licence in WORKSPACE.glob("LICENSE-*"):
+        shutil.copy(licence, BUNDLED.parent)

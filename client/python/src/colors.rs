@@ -2,16 +2,21 @@
 
 use std::borrow::Cow;
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::argument::Argument;
 use crate::error::BadValue;
+use crate::lists::is_sequence;
 use crate::numbers::Numbers;
 
 /// Reads channels from 0 to 255. Floats that look as if they run to 1 are refused: (1.0, 1.0, 1.0)
 /// is meant as white, and would be drawn black.
 pub fn read<'py>(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Numbers<'py, u8>> {
-    let channels = Numbers::<u8>::read(argument, value)?;
+    let channels = Numbers::<u8>::read(argument, value).or_else(|error| match with_alphas(value) {
+        Some(rgba) => Numbers::read(argument, &rgba),
+        None => Err(error),
+    })?;
     // Where there is an alpha, it is enough that it does, as in CSS's (255, 0, 0, 1.0).
     let step = if channels.shape.last() == Some(&4) { 4 } else { 1 };
     let runs_to_one = |skip, step| channels.values().iter().skip(skip).step_by(step).max() == Some(&1);
@@ -21,6 +26,15 @@ pub fn read<'py>(argument: Argument, value: &Bound<'py, PyAny>) -> PyResult<Numb
         return Err(BadValue::new_err(format!("{name} {rule}")));
     }
     Ok(channels)
+}
+
+/// A list in which only some colours have an alpha, with one for all of them.
+fn with_alphas<'py>(value: &Bound<'py, PyAny>) -> Option<Bound<'py, PyAny>> {
+    let mut colors: Vec<Vec<Bound<PyAny>>> = is_sequence(value).then(|| value.extract().ok())??;
+    [3, 4].iter().all(|&channels| colors.iter().any(|color| color.len() == channels)).then_some(())?;
+    let opaque = 255.into_bound_py_any(value.py()).ok()?;
+    colors.iter_mut().filter(|color| color.len() == 3).for_each(|color| color.push(opaque.clone()));
+    colors.into_bound_py_any(value.py()).ok()
 }
 
 /// One colour.

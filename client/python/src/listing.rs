@@ -142,7 +142,7 @@ fn batch<'py>(py: Python<'py>, info: &BatchInfo) -> Entry<'py> {
     let report = report! { py, BatchInfo {
         rows: info.rows,
         sheet: batch.sheet,
-        layer: batch.layer,
+        layer: batch.layer(),
         sort: names::SORT.name(batch.sort()),
         blend: names::BLEND.name(batch.blend()),
         origin: pair(batch.origin),
@@ -151,7 +151,7 @@ fn batch<'py>(py: Python<'py>, info: &BatchInfo) -> Entry<'py> {
         shift: pair(batch.shift),
         all_worlds: batch.all_worlds(),
         kind: batch.kind().max(BatchKind::Sprites).name(),
-        group: batch.group(),
+        group: batch.group,
         style: style::info(py, &info.style.clone().unwrap_or_default())?,
     }};
     Ok((batch.id.into(), report?))
@@ -162,7 +162,7 @@ fn tilemap<'py>(py: Python<'py>, info: &TilemapInfo) -> Entry<'py> {
     let layout = map.layout.unwrap_or_default();
     let report = report! { py, TilemapInfo {
         sheet: map.sheet(),
-        layer: map.layer,
+        layer: map.layer(),
         orientation: names::ORIENTATION.name(layout.orientation()),
         cell: pair(layout.cell),
         origin: pair(map.origin),

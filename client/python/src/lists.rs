@@ -99,7 +99,7 @@ impl Grids {
     }
 }
 
-fn is_sequence(value: &Bound<PyAny>) -> bool {
+pub fn is_sequence(value: &Bound<PyAny>) -> bool {
     value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
 }
 

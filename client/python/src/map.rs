@@ -52,6 +52,7 @@ impl Map {
 impl Map {
     fn layer<'py>(&self, py: Python<'py>, layer: MapLayer) -> PyResult<Fields<'py>> {
         let (info, session) = (layer.info, || self.session.clone());
+        let texts = layer.texts.into_iter().map(|batch| Batch { session: session(), batch });
         fields! { py,
             id: info.id,
             name: &info.name,
@@ -63,6 +64,7 @@ impl Map {
             sheet: layer.sheet.map(|sheet| Sheet { sheet }),
             tilemap: layer.tilemap.map(|tilemap| Tilemap { session: session(), tilemap }),
             sprites: layer.sprites.map(|batch| Batch { session: session(), batch }),
+            texts: texts.collect::<Vec<_>>(),
             parallax: layer.parallax.map(|parallax| Parallax { session: session(), parallax }),
         }
     }

@@ -110,6 +110,17 @@ def test_parallax_can_be_ignored(scene, view, level):
     assert_array_equal(view.render(), PICTURE)
 
 
+def test_a_maps_texts_have_handles(scene, view, tmp_path):
+    (tmp_path / "sign.tmx").write_text("""
+    <map orientation="orthogonal" width="4" height="3" tilewidth="4" tileheight="4"><objectgroup name="signs">
+      <object id="3" x="0" y="0" width="16" height="12"><text pixelsize="10" color="#ff0000">M</text></object>
+    </objectgroup></map>""")
+    (texts,) = scene.load(tmp_path / "sign.tmx").layer("signs").texts
+    assert view.render()[..., 0].any()
+    texts.patch(ids=3, text="")
+    assert_array_equal(view.render(), painted())
+
+
 def test_a_map_is_freed_whole_or_not_at_all(scene, view, level):
     found = scene.load(level)
     mine = scene.sprites(found.sheet)

@@ -49,6 +49,10 @@ def test_connect_finds_serve_at_the_default_address(monkeypatch, tmp_path_factor
     assert daemon.returncode == 0
 
 
+def test_the_built_in_fonts_licence_comes_with_it():
+    assert "Bitstream" in (Path(mp.__file__).parent / "bin/LICENSE-DEJAVU").read_text()
+
+
 def test_everything_public_is_documented_and_typed():
     assert (Path(mp.__file__).parent / "py.typed").exists()
     for name in set(mp.__all__) - {"Ids", "NO_LAYER", "Pixels"}:

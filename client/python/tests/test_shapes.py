@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from multiplane import _keywords
 from numpy.testing import assert_array_equal
+from PIL import ImageFont
 
 RED, BLUE, WHITE, BLACK = (255, 0, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)
 SQUARE = np.array([(0, 0), (4, 0), (4, 4), (0, 4)])
@@ -142,6 +143,29 @@ def test_lines_of_text_are_aligned_by_name_or_number(scene, view):
     assert middle("left") < middle(["center"]) == middle(1) < middle(np.array(["right"]))
 
 
+def test_a_font_is_used_until_it_is_freed(server, scene, view, tmp_path):
+    file = ImageFont.load_default(10).font_bytes
+    (tmp_path / "font.ttf").write_bytes(file)
+    font, texts = server.font(tmp_path / "font.ttf"), scene.texts()
+    texts.set((16, 12), text="Rag")
+    built_in = view.render()
+    texts.configure(fonts=font)
+    with pytest.raises(mp.Rejected):
+        font.free()
+    uploaded = view.render()
+    assert uploaded.any()
+    assert (uploaded != built_in).any()
+    font.replace(file)
+    assert_array_equal(view.render(), uploaded)
+    listing = scene.list()
+    assert listing.fonts == [*listing.batches[texts.id].style.fonts] == [font.id]
+    with mp.connect(server.address) as other, pytest.raises(mp.BadValue, match="another session"):
+        other.scene().texts(fonts=[font])
+    texts.configure(fonts=[])
+    font.free()
+    assert_array_equal(view.render(), built_in)
+
+
 def test_a_broken_font_is_refused(server, tmp_path):
     (tmp_path / "broken.ttf").write_bytes(b"no font")
     for file in b"no font", bytearray(8), tmp_path / "broken.ttf":
@@ -210,7 +234,7 @@ def test_the_listing_has_a_batchs_style(scene):
     lines, heat = scene.lines(group=4, cap="round", pixel_stroke=True), scene.heatmaps(3, tiling="hex-rows")
     heat.configure(colors=[RED, (*BLUE, 9)])
     first, second = (scene.list().batches[batch.id] for batch in (lines, heat))
-    assert (first.layer, first.group, first.sheet) == (None, 4, None)
+    assert (first.group, second.group, first.sheet) == (4, None, None)
     assert (first.style.cap, first.style.pixel_stroke, first.style.pixel_size) == ("round", True, False)
     assert (second.layer, second.style.tiling) == (3, "hex-rows")
     assert second.style.colors == ((*RED, 255), (*BLUE, 9))

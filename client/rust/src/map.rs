@@ -12,7 +12,7 @@ use multiplane_proto::{
 };
 
 use crate::map_sheets::release;
-use crate::{Error, Parallax, Pending, Region, Scene, Sheet, Sprites, Tilemap, read_document};
+use crate::{Batch, Error, Parallax, Pending, Region, Scene, Sheet, Sprites, Tilemap, read_document};
 
 /// A map's files, and where to put it. A unit of the scene's plane is a pixel of the map.
 #[derive(Clone, Debug)]
@@ -77,6 +77,8 @@ pub struct MapLayer<'a> {
     pub tilemap: Option<Tilemap>,
     /// An object layer's tile objects. Each row's id is its object's.
     pub sprites: Option<Sprites>,
+    /// Its text objects: at most one batch under the tile objects, and then one over them.
+    pub texts: Vec<Batch>,
     pub parallax: Option<Parallax>,
 }
 
@@ -124,6 +126,7 @@ impl Map {
             sheet: info.sheet.and_then(|id| self.sheets.get(&id).cloned()),
             tilemap: info.tilemap.map(|id| Tilemap { scene: scene(), id }),
             sprites: info.batch.map(|id| Sprites::new(scene(), id, BatchKind::Sprites, true)),
+            texts: info.texts.iter().map(|&id| Batch::new(scene(), id, BatchKind::Texts, true)).collect(),
             parallax: info.parallax.map(|id| Parallax { scene: scene(), id }),
         })
     }

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._errors import BadValue
+from ._figures import Texts
 from ._handle import Handle
 from ._parallax import Parallax
 from ._sheet import Sheet
@@ -28,6 +29,7 @@ class MapLayer:
         tilemap: What draws a tile layer.
         sprites: What draws an object layer's tile objects. Each row's `id` is its object's.
         parallax: What draws an image layer, or moves a layer that has a parallax factor.
+        texts: What draws its text objects: at most one batch under the tile objects, and then one over them.
     """
 
     id: int
@@ -41,6 +43,7 @@ class MapLayer:
     tilemap: Tilemap | None
     sprites: Sprites | None
     parallax: Parallax | None
+    texts: list[Texts]
 
 
 @dataclass(frozen=True)
@@ -165,6 +168,7 @@ def _layer(fields: dict[str, Any]) -> MapLayer:
         "sheet": sheet,
         "tilemap": fields["tilemap"] and Tilemap(fields["tilemap"]),
         "sprites": fields["sprites"] and Sprites(fields["sprites"], sheet),
+        "texts": [Texts(texts, None) for texts in fields["texts"]],
         "parallax": fields["parallax"] and Parallax(fields["parallax"]),
     }
     return MapLayer(**fields | handles)

@@ -92,12 +92,13 @@ class StyleInfo:
 class BatchInfo:
     """A batch's number of rows, the id of its sheet, and its settings. `sort` is its layer's order.
 
-    `kind` is the name of the call that makes such a batch, such as "circles".
+    `kind` is the name of the call that makes such a batch, such as "circles". `group` is None if it names
+    `layer`, and 0 if it names neither, so that its rows inherit theirs.
     """
 
     rows: int
     sheet: int | None
-    layer: int | None
+    layer: int
     sort: Sort
     blend: Blend
     origin: tuple[float, float]
@@ -106,7 +107,7 @@ class BatchInfo:
     shift: Point
     all_worlds: bool
     kind: str = "sprites"
-    group: int = 0
+    group: int | None = None
     style: StyleInfo = StyleInfo()
 
 
@@ -115,7 +116,7 @@ class TilemapInfo:
     """The id of a tilemap's sheet, and its settings."""
 
     sheet: int
-    layer: int | None
+    layer: int
     orientation: Orientation
     cell: Point
     origin: Point
