@@ -8,6 +8,7 @@ from typing import Any
 
 import coins
 import flock
+import lander
 import numpy as np
 import pytest
 import stroll
@@ -17,7 +18,18 @@ from PIL import Image
 
 # Its command is run by tests/docs.rs, which has Cargo's build at hand.
 RUST = "Rust"
-HEADINGS = ["Gymnasium", "Mesa", "Scrolling", "Node.js", "grpcio", "Go", "C", "grpcurl"]
+HEADINGS = [
+    "Gymnasium",
+    "CarRacing",
+    "LunarLander",
+    "Mesa",
+    "Scrolling",
+    "Node.js",
+    "grpcio",
+    "Go",
+    "C",
+    "grpcurl",
+]
 
 Succeed = Callable[[str, str], str]
 
@@ -138,6 +150,24 @@ def test_gymnasium(succeed: Succeed, examples: Path) -> None:
     assert all(world[1, 1:-1].any() and not world[0].any() for world in worlds)
     # The player is in the middle of its camera, unless it is behind a bush.
     assert sum(is_shade_of(world[side // 2, side // 2], (80, 150, 255)) for world in worlds) > 20
+
+
+def test_car_racing(run: Run, socket: str, examples: Path) -> None:
+    result = run("CarRacing", socket)
+    assert result.returncode == 0, result.stderr
+    picture = load(examples / "python/racing.png", (600, 400), 99)
+    assert picture[302, 300].tolist() == [204, 0, 0], "the car"
+    assert np.ptp(picture[300, [285, 315]]) < 10, "it is still on the road"
+
+
+def test_lunar_lander(run: Run, socket: str, examples: Path) -> None:
+    result = run("LunarLander", socket)
+    assert result.returncode == 0, result.stderr
+    heights = []
+    for frame in 10, 60:
+        hull = (load(examples / "python/lander.png", (600, 400), frame) == lander.HULL).all(axis=2)
+        heights.append(np.argwhere(hull)[:, 0].mean())
+    assert heights[0] < 100 < 200 < heights[1] < 300
 
 
 def test_mesa(succeed: Succeed, examples: Path) -> None:
