@@ -26,6 +26,7 @@ mod rejections;
 mod ring;
 mod sdk;
 mod sdk_maps;
+mod sdk_nodes;
 mod serve;
 mod sheets;
 mod shrinking;
