@@ -19,6 +19,7 @@ mod isometric;
 mod layers;
 mod lighting;
 mod parallax;
+mod particles;
 mod picking;
 mod pitfalls;
 mod properties;

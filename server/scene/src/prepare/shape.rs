@@ -9,7 +9,7 @@ pub(super) const PIXEL: i32 = 256;
 
 /// Adding 1.5 * 2^52 leaves the nearest integer in the low bits, which is much quicker than rounding
 /// and a saturating cast.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
+pub(super) const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// The nearest integer, wrapped to 32 bits.
 #[inline(always)]

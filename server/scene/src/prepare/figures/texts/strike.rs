@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use crate::prepare::shape::ROUNDER;
 use crate::state::Turn;
 
 /// Steps to a pixel in the size of an em and in an outline's width, so that near sizes share their glyphs.
@@ -27,8 +28,8 @@ pub(super) struct Strike {
 }
 
 fn stepped(pixels: f64) -> f64 {
-    // Adding 0 turns -0 into 0, which hashes alike.
-    (pixels * STEPS).round() / STEPS + 0.0
+    // This rounds far faster than a call would, alike in a mirror, and never to -0, which would hash apart.
+    (pixels * STEPS + ROUNDER - ROUNDER) / STEPS
 }
 
 impl Strike {
@@ -40,9 +41,8 @@ impl Strike {
 
     /// The one to sample in place of this, if any.
     pub fn upright(self) -> Option<Strike> {
-        let ems = self.axes.lengths();
-        let suits = self.baseline().is_none()
-            && SAMPLED.contains(&ems.min_element())
+        let ems = self.baseline().is_none().then(|| self.axes.lengths())?;
+        let suits = SAMPLED.contains(&ems.min_element())
             && SAMPLED.contains(&ems.max_element())
             // A shear would distort the outline, and crowd the texels.
             && self.axes.determinant().abs() > 0.95 * ems.element_product();
