@@ -186,7 +186,7 @@ fn a_picture_depends_on_the_seed_and_the_ticks_alone() {
         );
         // Recordings and trained policies rely on these staying the same from one version to the next.
         let few = Stand::of_dots(studio, Emitter::new().burst(2).rate(0.1).speed(1.0, 5.0), rows());
-        assert_eq!(few.dots(9), [[0, 0]]);
+        assert_eq!(few.dots(9), [[30, 30], [31, 46], [34, 63]]);
 
         let between = stand(rows());
         between.at(Tick::At(20));

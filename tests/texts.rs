@@ -349,3 +349,16 @@ fn the_longest_texts_of_any_characters_draw() {
         assert!(ink(&shot) > 0.0, "{few:?}");
     }
 }
+
+#[test]
+fn too_much_to_rasterise_is_refused() {
+    let studio = Studio::on_cpu();
+    let (batch, view) = (texts(&studio), studio.view_on(1024, 1024, BLACK));
+    batch.set(label("Kept", 16.0));
+    let before = studio.shot(&view);
+    // Accents take no room, so these all cover the view.
+    batch.set(label(&"\u{301}".repeat(30_000), 4096.0).width(3000.0));
+    let Err(Error::Rejected(error)) = view.render().wait() else { panic!("it was drawn") };
+    assert_eq!(error.code(), ErrorCode::Limit);
+    studio.shot(&view).assert_same(&before);
+}

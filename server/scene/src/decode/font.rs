@@ -8,10 +8,9 @@ use skrifa::{FontRef, MetadataProvider};
 
 use crate::state::{Font, guarded};
 
-/// Drawing a glyph takes time for each. The most ornate have a few thousand.
+/// Drawing a glyph takes time for each.
 const GLYPH_CURVES: usize = 1 << 14;
-/// Glyphs can be made of one another, so a small file can hold any number. Large Chinese fonts have a fifth
-/// of this.
+/// Glyphs can be made of one another, so a small file can hold any number. Noto Serif CJK is within this.
 const FONT_CURVES: usize = 1 << 25;
 
 pub(super) fn decode(file: Bytes) -> Result<Font, Error> {

@@ -75,7 +75,7 @@ impl Font {
     }
 
     pub fn charmap(&self) -> Option<Charmap<'_>> {
-        FontRef::from_index(&self.file, 0).ok().map(|face| face.charmap())
+        guarded(|| FontRef::from_index(&self.file, 0).ok().map(|face| face.charmap()))?
     }
 
     /// Shapes text that has one direction and no place to wrap. Returns false if the font is too damaged to.

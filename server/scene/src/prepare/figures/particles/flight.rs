@@ -128,7 +128,8 @@ impl Flight {
         // These count back from the newest, which keeps them small however late it is.
         let (due, gap) = (ticks * self.rate, self.rate.recip().min(f64::MAX));
         let (newest, late) = (due.floor(), due - due.floor());
-        let stopped = (newest - (duration * self.rate).ceil() + 1.0).max(0.0);
+        // Rounding must not let in one that is due just as it stops.
+        let stopped = (newest - ((duration - 1e-6) * self.rate).ceil() + 1.0).max(0.0);
         let oldest = ((self.life.y * self.rate - late).ceil() - 1.0).min(newest);
         let count = if running && self.rate > 0.0 { (oldest - stopped + 1.0) as usize } else { 0 };
         let first = (newest as u128 as u64).wrapping_sub(oldest as u64);

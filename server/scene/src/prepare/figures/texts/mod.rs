@@ -22,9 +22,9 @@ use crate::prepare::members::{Look, premultiplied};
 use crate::prepare::sink::Sink;
 use crate::state::{Turn, cover};
 
-/// No byte makes a text's box or its ink more than this many ems wider or taller. So a text that is far out of
+/// No byte is thought to make a text's box or its ink more than this many ems wider or taller. So a text that is far out of
 /// view need not be laid out.
-const EMS_A_BYTE: f64 = 6.0;
+const EMS_A_BYTE: f64 = 12.0;
 /// Pixels to an em, or in an outline, past which nothing is drawn. Their squares must fit an f64.
 const LARGEST: f64 = 1e100;
 

@@ -19,7 +19,7 @@ pub(super) fn cover(curves: &[Curve], size: [usize; 2], outline: f64, hollow: bo
     let half = DVec2::from(size.map(|side| side as f64 / 2.0));
     let mut flattener = Flattener { middle: half, radius: length(half) + 1.0, outline, lines: Vec::new() };
     curves.iter().for_each(|&curve| flattener.add(curve, HALVINGS));
-    let mut lines = flattener.lines;
+    let lines = flattener.lines;
 
     let mut inside = vec![0.0; size[0] * size[1]];
     lines.iter().for_each(|&line| accumulate(line, size, &mut inside));
@@ -34,7 +34,7 @@ pub(super) fn cover(curves: &[Curve], size: [usize; 2], outline: f64, hollow: bo
         return inside;
     }
     let mut near = vec![0.0; inside.len()];
-    Grower { outline, size, near: &mut near, lines: &mut lines }.block(
+    Grower { outline, size, near: &mut near, lines: lines.into_iter().map(Segment::new).collect() }.block(
         [0, 0],
         size[0].max(size[1]).next_power_of_two(),
         0,
@@ -52,10 +52,27 @@ fn length(vector: DVec2) -> f64 {
     (vector * vector).element_sum().sqrt()
 }
 
-fn distance(point: DVec2, [from, to]: Line) -> f64 {
-    let (along, offset) = (to - from, point - from);
-    let part = (offset * along).element_sum() / (along * along).element_sum().max(f64::MIN_POSITIVE);
-    length(offset - along * part.clamp(0.0, 1.0))
+/// A line, ready for measuring from.
+#[derive(Clone, Copy)]
+struct Segment {
+    from: DVec2,
+    along: DVec2,
+    /// From an offset to the part of the way along that it is.
+    gradient: DVec2,
+}
+
+impl Segment {
+    fn new([from, to]: Line) -> Segment {
+        let along = to - from;
+        Segment { from, along, gradient: along / (along * along).element_sum().max(1e-100) }
+    }
+
+    #[inline(always)]
+    fn squared_distance(&self, point: DVec2) -> f64 {
+        let offset = point - self.from;
+        let away = offset - self.along * (offset * self.gradient).element_sum().clamp(0.0, 1.0);
+        (away * away).element_sum()
+    }
 }
 
 struct Flattener {
@@ -73,8 +90,9 @@ impl Flattener {
         // If neither a curve nor its outline's edge crosses the window, its chord does just as well.
         let matters = nearest <= self.radius
             || (nearest <= self.outline + self.radius && furthest >= self.outline - self.radius);
-        let bent = || distance(b, [a, d]).max(distance(c, [a, d])) > TOLERANCE;
-        if !matters || halvings == 0 || self.lines.len() >= LINES || !bent() {
+        let chord = Segment::new([a, d]);
+        let bent = chord.squared_distance(b).max(chord.squared_distance(c)) > TOLERANCE * TOLERANCE;
+        if !matters || halvings == 0 || self.lines.len() >= LINES || !bent {
             return self.lines.push([a, d]);
         }
         let (ab, bc, cd) = ((a + b) / 2.0, (b + c) / 2.0, (c + d) / 2.0);
@@ -124,7 +142,7 @@ struct Grower<'a> {
     size: [usize; 2],
     near: &'a mut [f32],
     /// A stack: each block adds those of its parent's lines that can be the nearest to a pixel of its own.
-    lines: &'a mut Vec<Line>,
+    lines: Vec<Segment>,
 }
 
 impl Grower<'_> {
@@ -133,20 +151,31 @@ impl Grower<'_> {
         if x >= width || y >= height {
             return;
         }
-        let middle = DVec2::new(x as f64, y as f64) + side as f64 / 2.0;
-        let radius = (side - 1) as f64 * std::f64::consts::FRAC_1_SQRT_2;
-        let nearest =
-            self.lines[first..].iter().map(|&line| distance(middle, line)).fold(f64::INFINITY, f64::min);
-        let covered = self.outline + 0.5 - nearest;
-        if side == 1 || covered - radius >= 1.0 || covered + radius <= 0.0 {
-            for row in self.near.chunks_exact_mut(width).skip(y).take(side) {
-                row[x..width.min(x + side)].fill(covered.clamp(0.0, 1.0) as f32);
+        let nearest = |lines: &[Segment], point: DVec2| {
+            let squares = lines.iter().map(|line| line.squared_distance(point));
+            squares.fold(f64::INFINITY, |least, square| if square < least { square } else { least }).sqrt()
+        };
+        if side <= 2 {
+            for (y, row) in self.near.chunks_exact_mut(width).enumerate().skip(y).take(side) {
+                for (x, cell) in row.iter_mut().enumerate().skip(x).take(side) {
+                    let distance = nearest(&self.lines[first..], DVec2::new(x as f64, y as f64) + 0.5);
+                    *cell = (self.outline + 0.5 - distance).clamp(0.0, 1.0) as f32;
+                }
             }
             return;
         }
-        let (end, reach) = (self.lines.len(), (nearest + radius).min(self.outline + 0.5) + radius);
+        let middle = DVec2::new(x as f64, y as f64) + side as f64 / 2.0;
+        let radius = (side - 1) as f64 * std::f64::consts::FRAC_1_SQRT_2;
+        let distance = nearest(&self.lines[first..], middle);
+        if distance - radius >= self.outline + 0.5 {
+            return;
+        } else if distance + radius <= self.outline - 0.5 {
+            let rows = self.near.chunks_exact_mut(width).skip(y).take(side);
+            return rows.for_each(|row| row[x..width.min(x + side)].fill(1.0));
+        }
+        let (end, reach) = (self.lines.len(), (distance + radius).min(self.outline + 0.5) + radius);
         for at in first..end {
-            if distance(middle, self.lines[at]) <= reach {
+            if self.lines[at].squared_distance(middle) <= reach * reach {
                 self.lines.push(self.lines[at]);
             }
         }

@@ -1,10 +1,12 @@
 //! From a word to glyphs: choosing fonts, shaping, and remembering the result.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
 use cosmic_text::ShapeWord;
 use foldhash::fast::FixedState;
 use glam::Vec2;
+use skrifa::charmap::Charmap;
 use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -23,6 +25,7 @@ pub(super) struct Fonts<'a> {
     pub list: Vec<&'a Font>,
     /// Stands for the list.
     pub key: u128,
+    charmaps: OnceCell<Vec<Option<Charmap<'a>>>>,
 }
 
 /// Lengths are in ems, with y down.
@@ -55,7 +58,7 @@ impl<'a> Fonts<'a> {
     pub fn new(uploaded: impl Iterator<Item = &'a Font>) -> Fonts<'a> {
         let list: Vec<_> = uploaded.chain([Font::built_in()]).collect();
         let serials: Vec<_> = list.iter().map(|font| font.serial).collect();
-        Fonts { list, key: xxh3_128(bytemuck::cast_slice(&serials)) }
+        Fonts { list, key: xxh3_128(bytemuck::cast_slice(&serials)), charmaps: OnceCell::new() }
     }
 
     fn built_in(&self) -> usize {
@@ -64,14 +67,15 @@ impl<'a> Fonts<'a> {
 
     /// The first that has all of a character with its accents, or else the first that has the character.
     fn choose(&self, cluster: &str) -> usize {
-        let has = |font: &Font, all: bool| {
+        let charmaps = self.charmaps.get_or_init(|| self.list.iter().map(|font| font.charmap()).collect());
+        let has = |charmap: &Option<Charmap>, count| {
             let is_drawn = |each: &char| !matches!(each, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
-            let mut needed = cluster.chars().filter(is_drawn).take(if all { usize::MAX } else { 1 });
-            let found = || font.charmap().is_some_and(|map| needed.all(|each| map.map(each).is_some()));
-            guarded(found) == Some(true)
+            let mut needed = cluster.chars().filter(is_drawn).take(count);
+            guarded(|| needed.all(|each| charmap.as_ref().and_then(|it| it.map(each)).is_some()))
+                == Some(true)
         };
-        let first = |all| self.list.iter().position(|font| has(font, all));
-        first(true).or_else(|| first(false)).unwrap_or(self.built_in())
+        let first = |count| charmaps.iter().position(|charmap| has(charmap, count));
+        first(usize::MAX).or_else(|| first(1)).unwrap_or(self.built_in())
     }
 }
 
