@@ -76,9 +76,10 @@ impl Paragraph {
     }
 
     fn add_word(&mut self, fonts: &Fonts, text: &str, level: Level, blank: bool, wrap: f32) {
-        let (mut start, mut width) = (self.glyphs.len(), 0.0);
+        let first = self.glyphs.len();
+        let (mut start, mut width) = (first, 0.0);
         self.shaper.shape(fonts, text, level.is_rtl(), &mut self.glyphs);
-        for at in start..self.glyphs.len() {
+        for at in first..self.glyphs.len() {
             let glyph = &mut self.glyphs[at];
             if text == "\t" && glyph.advance > 0.0 {
                 let stop = TAB * glyph.advance;
