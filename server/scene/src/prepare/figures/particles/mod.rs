@@ -35,9 +35,13 @@ pub(super) fn draw(figures: &Figures, sink: &mut Sink) {
         let trains = flight.trains(ticks, duration);
         let Some(posed) = figures.begin(row, sink) else { continue };
         let nozzle = nozzle(figures, row, &posed);
+        // Pictures stay upright, and are stretched along whichever axis the row's stretch is turned to.
         let (turn, scale) = match figures.style.set.pixel_size() {
-            true => (projection.turn.transposed(), posed.own.lengths() * projection.pixel / projection.zoom),
-            false => (Turn::NONE, nozzle.turn.lengths()),
+            true => (
+                projection.turn.transposed(),
+                posed.own.transposed().lengths() * projection.pixel / projection.zoom,
+            ),
+            false => (Turn::NONE, nozzle.turn.transposed().lengths()),
         };
         let frame = figures.page(Frame).word(row) as usize;
         let radius = sheet.map_or(0.5, |sheet| radius(sheet, frame, flight.frames))
