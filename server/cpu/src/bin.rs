@@ -145,6 +145,9 @@ impl Painter {
                 // In so deep a pile, what the survey read has left the cache again.
                 prefetch(list.quad(later(4 * AHEAD)));
                 walk.prefetch_shape(later(AHEAD));
+            } else if list.quad(entry).paint() == Paint::Figure {
+                // Figures are not surveyed, so nothing has read their shapes yet.
+                walk.prefetch_shape(later(AHEAD));
             }
             task.destination.prefetch(entries.len() - 1 - at);
             let patches = if !walk.is_surveyed(entry) {
@@ -193,7 +196,13 @@ impl Painter {
         {
             let overlap = Overlap::new(quad, walk.bounds);
             task.destination.prefetch(entries.len() - 1);
-            self.floor.lay(quad, walk.texels(quad), overlap);
+            if quad.paint() != Paint::Nearest {
+                self.floor.lay(quad, walk.texels(quad), overlap);
+            } else if walk.list.shape(entries[0]).has_edges() {
+                break;
+            } else {
+                self.floor.stretch(walk.simd, quad, walk.list.shape(entries[0]), walk.texels(quad), overlap);
+            }
             if self.canvas.ids.wanted {
                 self.canvas.ids.mark_all(overlap.bounds, quad.id);
             }
@@ -236,7 +245,7 @@ impl<S: Simd> Walk<'_, S> {
 
     #[inline(always)]
     fn prefetch_shape(&self, entry: Entry) {
-        if self.has_shape(entry) {
+        if !matches!(self.list.quad(entry).paint(), Paint::Copy | Paint::MirroredCopy) {
             let shape = self.list.shape(entry);
             prefetch(shape);
             prefetch(std::ptr::from_ref(shape).wrapping_add(2));

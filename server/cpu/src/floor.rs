@@ -2,12 +2,14 @@
 //! 8 bits. Only the pixels that later quads touch are lifted into the canvas and brought back.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
-use multiplane_scene::draw::{BIN, Paint, Quad, WHITE};
+use fearless_simd::{i32x16, u32x16};
+use multiplane_scene::draw::{BIN, Paint, Quad, Shape, WHITE};
 
 use crate::canvas::{Canvas, LANES};
 use crate::color::Color;
 use crate::copy::Overlap;
+use crate::mapped::along;
+use crate::strips::Columns;
 
 #[repr(C, align(64))]
 pub(crate) struct Floor {
@@ -68,6 +70,46 @@ impl Floor {
             4.. => copy_columns::<4>(rows, left, width, texels, first, stride),
             2.. => copy_columns::<2>(rows, left, width, texels, first, stride),
             _ => copy_columns::<1>(rows, left, width, texels, first, stride),
+        }
+    }
+
+    /// As `lay`, for a quad that is upright and has no edges.
+    #[inline(always)]
+    pub fn stretch<S: Simd>(
+        &mut self,
+        simd: S,
+        quad: &Quad,
+        shape: &Shape,
+        texels: &[u32],
+        overlap: Overlap,
+    ) {
+        let Overlap { bounds: [left, top, right, bottom], offset } = overlap;
+        let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+        let texels_from = {
+            #[inline(always)]
+            |axis: usize, first: usize| {
+                let [step, start] =
+                    if axis == 0 { [shape.u[0], shape.u[2]] } else { [shape.v[1], shape.v[2]] };
+                let pixels = lanes.bitcast::<i32x16<S>>() + (offset[axis] + first as i32);
+                along::<S, false>(shape, axis, pixels * step + start) >> shape.shift()
+            }
+        };
+        let mut strips = [Columns::new(lanes, lanes); BIN / LANES];
+        let strips = &mut strips[..(right - left).div_ceil(LANES)];
+        for (strip, x) in strips.iter_mut().zip((left..).step_by(LANES)) {
+            *strip = Columns::new(texels_from(0, x), lanes);
+        }
+        let (mut line, mut held) = ([[0; LANES]; BIN / LANES], u32::MAX);
+        for first in (top..bottom).step_by(LANES) {
+            for (row, y) in self.rows[first..bottom].iter_mut().zip(texels_from(1, first).to_array()) {
+                if std::mem::replace(&mut held, y) != y {
+                    let texels = &texels[quad.texel as usize + y as usize * quad.stride as usize..];
+                    for (pixels, strip) in line.iter_mut().zip(&*strips) {
+                        strip.read(texels).store_array(pixels);
+                    }
+                }
+                row[left..right].copy_from_slice(&line.as_flattened()[..right - left]);
+            }
         }
     }
 

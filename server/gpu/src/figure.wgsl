@@ -5,6 +5,7 @@ const SLAB = 1u;
 const RING = 2u;
 const SMOOTH = 4u;
 const HEXAGONS = 5u;
+const DISC = 6u;
 
 // How much of a pixel a slab covers, where 32768 is all.
 fn slab_coverage(slab: Shape, uv: vec2<i32>) -> i32 {
@@ -25,6 +26,16 @@ fn slab_coverage(slab: Shape, uv: vec2<i32>) -> i32 {
     return min(area, max(16384 + ((within * gain) >> 6u), 0));
 }
 
+fn disc_coverage(gain: i32, uv: vec2<i32>) -> i32 {
+    let part = abs(uv) >> vec2(12u);
+    let falls = (((part * part) >> vec2(13u)) * gain) >> vec2(6u);
+    return clamp(16384 + gain * 512 - falls.x - falls.y, 0, 32768);
+}
+
+fn covered(coverage: i32) -> vec4<u32> {
+    return vec4(u32(2 * coverage - (coverage >> 7u)));
+}
+
 fn ramp(width_slope: vec2<i32>, at: i32) -> u32 {
     let along = max(at + (width_slope.x >> 1u), 0);
     return select((u32(along) * u32(width_slope.y)) >> 16u, 65535u, along >= width_slope.x);
@@ -38,7 +49,7 @@ fn squares_sample(shape: Shape, ramps: Shape, first: u32, stride: u32, exact: ve
     let from_middle = vec2<i32>(uv - (whole << shift)) - (vec2(1) << (shift - 1u));
     var part = vec2(ramp(ramps[0].xy, from_middle.x), ramp(ramps[0].zw, from_middle.y));
     if u32(shape[1].w) >> 8u == SMOOTH {
-        part = select(part, (uv << (32u - shift)) >> vec2(16u), whole - 1u < last - 2u);
+        part = select(part, (uv << (32u - shift)) >> vec2(16u), (whole >= vec2(2u)) & (whole + 2u < last));
     }
     let texel = first + whole.y * stride + whole.x;
     let upper = between(fetch(texel), fetch(texel + 1u), part.x);
@@ -75,6 +86,8 @@ fn figure_sample(index: u32, first: u32, stride: u32, uv: vec2<i32>) -> vec4<u32
     let form = u32(shape[1].w) >> 8u;
     if form == FLAT {
         return WHITE;
+    } else if form == DISC {
+        return covered(disc_coverage(shape[1].z, uv));
     }
     let cell = index + select(1u, 3u, has_edges(shape));
     if form == HEXAGONS {
@@ -86,5 +99,5 @@ fn figure_sample(index: u32, first: u32, stride: u32, uv: vec2<i32>) -> vec4<u32
     if form == RING {
         coverage = max(coverage - slab_coverage(shapes[cell + 1u], uv), 0);
     }
-    return vec4(u32(2 * coverage - (coverage >> 7u)));
+    return covered(coverage);
 }

@@ -53,7 +53,7 @@ impl Grid<'_> {
         if self.shape.form() != Form::Smooth {
             return (whole, sharp);
         }
-        let inner = (whole - 1).simd_lt(u32::from(self.shape.last[axis]).wrapping_sub(2));
+        let inner = (whole - 2).simd_lt(u32::from(self.shape.last[axis]).saturating_sub(4));
         let smooth: u32x16<S> = high_halves((at << (32 - shift)).bitcast()).bitcast();
         (whole, inner.select(smooth, sharp.bitcast()).bitcast())
     }

@@ -1,6 +1,7 @@
 //! Quads whose paint is a figure: anti-aliased shapes, and heat maps. Most are upright, and are drawn in strips
 //! 16 pixels wide, so that what depends only on a column or only on a row is worked out once.
 
+mod disc;
 mod grid;
 mod slab;
 
@@ -21,13 +22,14 @@ pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, task: &Task, entry: En
     let (shape, overlap) = (list.shape(entry), Overlap::new(quad, bounds));
     let edges = if shape.has_edges() { list.edges(entry) } else { &[] };
     let upright = shortcuts && edges.is_empty() && shape.u[1] == 0 && shape.v[0] == 0;
-    let (tint, blend, id) = (Color::splat(simd, quad.tint), quad.blend(), quad.id);
+    let (tint, blend, id) = (&Color::splat(simd, quad.tint), quad.blend(), quad.id);
     let mut sweep = Sweep { simd, canvas, shape, edges, overlap, upright, tint, blend, id };
     match shape.form() {
         Form::Flat => sweep.each(
             #[inline(always)]
             |_, _| Color::splat(simd, [WHITE; 4]),
         ),
+        Form::Disc => disc::draw(&mut sweep),
         Form::Slab => slab::draw(&mut sweep, list.figure(entry, 0), None),
         Form::Ring => slab::draw(&mut sweep, list.figure(entry, 0), Some(list.figure(entry, 1))),
         Form::Squares | Form::Smooth | Form::Hexagons => {
@@ -35,6 +37,13 @@ pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, task: &Task, entry: En
             grid::draw(&mut sweep, texels, quad.stride as u32, list.figure(entry, 0))
         }
     }
+}
+
+/// Reads a tint anew. If LLVM sees that a factor of `high_product` never changes, it widens that ahead of the loop,
+/// and then needs five instructions in place of one.
+#[inline(always)]
+fn afresh<S: Simd>(tint: &Color<S>) -> Color<S> {
+    *std::hint::black_box(tint)
 }
 
 /// A quad as it lies in one bin.
@@ -46,7 +55,7 @@ struct Sweep<'a, S: Simd> {
     overlap: Overlap,
     /// It has no edges, u depends only on x, and v only on y.
     upright: bool,
-    tint: Color<S>,
+    tint: &'a Color<S>,
     blend: Blend,
     id: u32,
 }
@@ -83,7 +92,7 @@ impl<S: Simd> Sweep<'_, S> {
             self.canvas.ids.mark_row(x, y, inside & sample.is_solid(), self.id);
         }
         let row = &mut self.canvas.rows[y];
-        row.store(x, sample.tinted(self.tint.only(inside)).onto(row.load(self.simd, x), self.blend));
+        row.store(x, sample.tinted(afresh(self.tint).only(inside)).onto(row.load(self.simd, x), self.blend));
     }
 
     /// Draws all of it, from a function of u and v.

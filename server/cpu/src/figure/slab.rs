@@ -9,7 +9,7 @@ use crate::canvas::LANES;
 use crate::color::Color;
 
 /// The coverage of a whole pixel.
-const ALL: i32 = 1 << 15;
+pub(super) const ALL: i32 = 1 << 15;
 
 /// Where pixels are along one axis of a slab.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ fn coverage<S: Simd>(slab: &Slab, u: Along<i32x16<S>>, v: Along<i32x16<S>>) -> i
 }
 
 #[inline(always)]
-fn white<S: Simd>(coverage: i32x16<S>) -> Color<S> {
+pub(super) fn white<S: Simd>(coverage: i32x16<S>) -> Color<S> {
     let level = (coverage << 1) - (coverage >> 7);
     let both = (level | level << 16).bitcast();
     Color { red_blue: both, green_alpha: both }

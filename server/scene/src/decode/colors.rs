@@ -53,8 +53,15 @@ const CATEGORIES: [(&str, &[Color]); 9] = [
     ("Set2", &SET2),
     ("Set3", &SET3),
 ];
-const RAMPS: [(&str, &[u32]); 2] =
-    [("gray", &[0x0000_00ff, 0xffff_ffff]), ("bwr", &[0x0000_ffff, 0xffff_ffff, 0xff00_00ff])];
+const RAMPS: [(&str, &[u32]); 7] = [
+    ("gray", &[0x0000_00ff, 0xffff_ffff]),
+    ("autumn", &[0xff00_00ff, 0xffff_00ff]),
+    ("cool", &[0x00ff_ffff, 0xff00_ffff]),
+    ("spring", &[0xff00_ffff, 0xffff_00ff]),
+    ("summer", &[0x0080_66ff, 0xffff_66ff]),
+    ("winter", &[0x0000_ffff, 0x00ff_80ff]),
+    ("bwr", &[0x0000_ffff, 0xffff_ffff, 0xff00_00ff]),
+];
 
 /// Straight-alpha RGBA, as in the `tint` column. A map with no name and no colours is viridis.
 pub(crate) fn colors(map: &ColorMap) -> Result<Arc<[u32; 256]>, Error> {

@@ -13,13 +13,16 @@ pub enum Form {
     Slab,
     /// One [`Slab`] less a second.
     Ring,
-    /// [`Ramps`] for u and v. Texels are squares about the whole values of those, and the outermost are clear.
+    /// [`Ramps`] for u and v. Texels are squares about the whole values of those, and the outer two are clear.
     Squares,
-    /// As `Squares`, with all but the outermost texels blended from one middle to the next.
+    /// As `Squares`, with all but those clear texels blended from one middle to the next.
     Smooth,
     /// [`Ramps`] for `v - s`, `2 s + v` and `s + 2 v`, where s is `u - v / 2`. Texels are hexagons, and odd rows
     /// of them are half a texel further along u.
     Hexagons,
+    /// A circle, whose u and v are 2^26 at its radius. The shape's first `last` is that radius, in 32nds of a
+    /// pixel. No cell follows.
+    Disc,
 }
 
 /// A box with round corners, about u = v = 0. Lengths are in 65536ths of a pixel, as u and v are.
@@ -65,7 +68,8 @@ impl Shape {
             2 => Form::Ring,
             3 => Form::Squares,
             4 => Form::Smooth,
-            _ => Form::Hexagons,
+            5 => Form::Hexagons,
+            _ => Form::Disc,
         }
     }
 }

@@ -103,8 +103,8 @@ impl Quad {
         Quad { texel: region.texel, stride: region.size[0] as i16, ..self }
     }
 
-    /// Whether it is a copy whose texels simply replace what is under them. A compositor may use this to
-    /// skip work; it never changes a pixel.
+    /// Whether it is a copy, or upright with the nearest texels, and those simply replace what is under them.
+    /// A compositor may use this to skip work; it never changes a pixel.
     #[inline]
     pub fn is_solid(&self) -> bool {
         self.blend == Quad::SOLID

@@ -7,15 +7,14 @@ use glam::{DVec2, I64Vec2};
 use multiplane_proto::ColorMap;
 
 use crate::decode::colors::colors;
-use crate::draw::{Texture, premultiply};
+use crate::draw::{Quad, Texture, premultiply};
 use crate::prepare::sink::Sink;
 use crate::state::List;
 
 /// The clear texels on each side. With two, the rows of hexagons that are odd stay so.
 pub(super) const BORDER: i64 = 2;
-/// A grid with more texels than this, in all or along a side, is coloured only near the view.
+/// A grid with more texels than this is coloured only near the view.
 const MOST_TEXELS: i64 = 1 << 22;
-const WIDEST: i64 = 16_384;
 /// What is near the view is rounded out to this many texels, so that it lasts while the camera moves.
 const STEP: i64 = 256;
 /// The most textures that are kept for one list of values.
@@ -48,8 +47,12 @@ pub(super) struct Part {
 
 #[derive(Clone)]
 pub(super) struct Colored {
-    pub texture: Arc<Texture>,
-    pub first: u32,
+    texture: Arc<Texture>,
+    /// Where its part begins in the texture.
+    first: u32,
+    part: Part,
+    /// Whether it has a texel for each cell, and all of those are.
+    pub opaque: bool,
 }
 
 #[derive(PartialEq)]
@@ -72,27 +75,36 @@ struct Memory {
 /// From a value to its level.
 #[derive(Clone, Copy)]
 struct Scale {
-    least: f64,
-    factor: f64,
-    last: f64,
+    /// They are for half of a value, so that no difference overflows.
+    least: f32,
+    factor: f32,
+    last: f32,
 }
 
 impl Part {
     /// One that holds the texels between two corners, of a grid that has `size` of them.
     pub fn around([low, high]: [I64Vec2; 2], size: I64Vec2, block: DVec2) -> Part {
         let whole = Part { low: I64Vec2::splat(-BORDER), high: size + BORDER, block: block.as_i64vec2() };
-        if size.element_product() <= MOST_TEXELS && size.max_element() <= WIDEST {
+        if size.element_product() <= MOST_TEXELS {
             return whole;
         }
         Part { low: (low & -STEP).max(whole.low), high: ((high + STEP - 1) & -STEP).min(whole.high), ..whole }
     }
 
-    pub fn stride(&self) -> usize {
+    fn stride(&self) -> usize {
         (self.high.x - self.low.x) as usize
     }
 
-    pub fn place(&self, texel: I64Vec2) -> u32 {
+    fn place(&self, texel: I64Vec2) -> u32 {
         ((texel.y - self.low.y) * (self.high.x - self.low.x) + texel.x - self.low.x) as u32
+    }
+}
+
+impl Colored {
+    /// A quad whose u and v count from one of its texels.
+    pub fn on(&self, blank: Quad, texel: I64Vec2, sink: &Sink) -> Quad {
+        let (texel, stride) = (self.first + self.part.place(texel), self.part.stride() as i16);
+        Quad { texel, stride, texture: sink.texture(&self.texture), ..blank }
     }
 }
 
@@ -100,11 +112,11 @@ impl Scale {
     /// It is 256 for NaN.
     #[inline(always)]
     fn place(self, value: f32) -> u32 {
-        let place = (f64::from(value) - self.least) * self.factor;
+        let place = (value * 0.5 - self.least) * self.factor;
         let place = if place > 0.0 { place } else { 0.0 };
         let place = if place < self.last { place } else { self.last };
-        // Adding 2^52 leaves the nearest integer in the low bits.
-        if value.is_nan() { 256 } else { (place.floor() + 4_503_599_627_370_496.0).to_bits() as u32 }
+        // Adding 2^23 leaves the nearest integer in the low bits.
+        if value.is_nan() { 256 } else { (place.floor() + 8_388_608.0).to_bits() & 0xff }
     }
 }
 
@@ -175,8 +187,8 @@ impl Grid<'_> {
             if self.range[0] == self.range[1] { *memory.extremes.get_or_init(find) } else { self.range };
         let ([least, most], levels) = (range.map(f64::from), self.levels as f64);
         // A value on the line between two levels has the upper one, however the product rounds.
-        let factor = if least == most { 1.0 } else { levels / (most - least) * (1.0 + 1e-12) };
-        Scale { least, factor, last: levels - 1.0 }
+        let factor = if least == most { 1.0 } else { 2.0 * levels / (most - least) * (1.0 + 3e-7) };
+        Scale { least: (least / 2.0) as f32, factor: factor as f32, last: (levels - 1.0) as f32 }
     }
 
     #[inline(always)]
@@ -209,9 +221,11 @@ impl Grid<'_> {
         let (block, width) = (part.block.as_usizevec2(), to.x - from.x);
         let lines = texture.texels[first + part.place(low) as usize..].chunks_mut(stride);
         let (mut cells, mut sums) = (Vec::new(), Vec::new());
+        let mut all = if part.block == I64Vec2::ONE { u32::MAX } else { 0 };
         for (top, line) in (from.y..to.y).step_by(block.y).zip(lines) {
             if part.block == I64Vec2::ONE {
                 color_row(top, &mut line[..width]);
+                all = line[..width].iter().fold(all, |all, texel| all & texel);
                 continue;
             }
             cells.resize(width, 0);
@@ -234,7 +248,7 @@ impl Grid<'_> {
             }
         }
         texture.close(stride);
-        Colored { texture: Arc::new(texture), first: first as u32 }
+        Colored { texture: Arc::new(texture), first: first as u32, part, opaque: all >> 24 == 255 }
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2, UVec2};
 
 use super::colors::BORDER;
 use crate::draw::{Form, Ramp, Ramps};
-use crate::prepare::pane::Pane;
+use crate::prepare::pane::{Outline, Pane};
 use crate::prepare::shape::round;
 use crate::state::Turn;
 
@@ -13,8 +13,6 @@ pub(super) const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 /// The pixels that one texel takes to give way to the next. It is a little short of one, so that a side that lies
 /// between two pixels is crisp in spite of rounding.
 const RAMP: f64 = 0.97;
-/// In pixels. A texel that is longer is drawn as if it were only this long, about the one side that can be in view.
-const LONGEST: f64 = 65_536.0;
 
 /// Texel (0, 0) is the square from `origin` along both axes.
 pub(super) struct Lattice {
@@ -36,6 +34,16 @@ impl Lattice {
     /// Texels to a pixel, along each of its axes.
     pub fn density(&self) -> DVec2 {
         self.steps.map(|step| step.abs().max_element()).into()
+    }
+
+    /// Whether it is upright, with texels that look alike when each is given whole pixels.
+    pub fn is_blocky(&self) -> bool {
+        let suits = |pixels: f64| pixels.abs() >= 2.0 || (pixels.abs() - 1.0).abs() < 1e-6;
+        self.axes.as_scale().is_some_and(|scale| suits(scale.x) && suits(scale.y))
+    }
+
+    pub fn outline(&self) -> Outline {
+        Outline { corner: self.origin, sides: self.axes.scaled(self.size.as_dvec2()) }
     }
 
     /// With a texel for each block of its own.
@@ -75,9 +83,11 @@ impl Lattice {
     /// A figure's u and v over a pane, counted from the middle of texel `first`, with its ramps and its shift.
     pub fn coordinates(&self, pane: Pane, first: I64Vec2, form: Form) -> Option<([[i32; 3]; 2], Ramps, u32)> {
         let ((mut middle, reach), mut steps) = (self.over(pane), self.steps);
+        // A texel that is longer is drawn as if it were only this long, about the one side that can be in view.
+        let longest = f64::from(2 * pane.size().element_sum() + 64);
         for axis in 0..2 {
             let (side, size) = (middle[axis].round(), self.size[axis] as f64);
-            let shrink = (self.density()[axis] * LONGEST).recip();
+            let shrink = (self.density()[axis] * longest).recip();
             // Between smooth texels there is no side, and their colours depend on the true place.
             if shrink > 1.0 && (form == Form::Squares || side <= 0.0 || side >= size) {
                 middle[axis] = side + ((middle[axis] - side) * shrink).clamp(-0.5, 0.5);
@@ -86,7 +96,7 @@ impl Lattice {
         }
         let middle = middle - first.as_dvec2() - 0.5;
         let furthest = (middle.abs() + reach).max_element() + 8.0;
-        let shift = u32::try_from(30 - libm::frexp(furthest).1).ok().filter(|&shift| shift >= 8)?;
+        let shift = u32::try_from(30 - libm::frexp(furthest).1.min(30)).ok().filter(|&shift| shift >= 8)?;
         let (one, corner) = (f64::from(1 << shift), 0.5 - pane.size().as_dvec2() / 2.0);
         let maps = [0, 1].map(|axis| {
             // It is exact in the middle, so that it drifts half as far.

@@ -11,7 +11,8 @@ use self::colors::{Grid, Part};
 use self::lattice::{Lattice, ROW_PITCH};
 use super::shapes::{Brush, Rule, colored};
 use super::{Figures, Posed};
-use crate::draw::{Form, Paint, Quad, Shape};
+use crate::draw::{Blend, Form, Paint, Quad, Shape};
+use crate::prepare::pane::Pane;
 use crate::prepare::sink::Sink;
 
 /// The most texels to a pixel. Past it, cells are averaged in blocks.
@@ -62,13 +63,9 @@ fn draw_row(figures: &Figures, row: usize, posed: &Posed, brush: &mut Brush) -> 
     let lattice = Lattice::new(origin, axes, cells)?;
     let density = lattice.density();
     match tiling {
-        _ if !hexagons => add(
-            posed.blank,
-            &grid,
-            lattice,
-            [Form::Squares, Form::Smooth][usize::from(tiling == Tiling::Smooth)],
-            brush,
-        ),
+        Tiling::Smooth => add(posed.blank, &grid, lattice, Form::Smooth, brush),
+        _ if !hexagons && lattice.is_blocky() => add_blocky(posed.blank, &grid, &lattice, brush),
+        _ if !hexagons => add(posed.blank, &grid, lattice, Form::Squares, brush),
         _ if density.max_element() * HEXAGONS[0] > 1.0 => {
             let middle = if cells.y > 1 { origin + axes.x / 4.0 } else { origin };
             add(posed.blank, &grid, Lattice::new(middle, axes, cells)?, Form::Squares, brush)
@@ -88,18 +85,35 @@ fn add(blank: Quad, grid: &Grid, cells: Lattice, form: Form, brush: &mut Brush) 
     let part = Part::around(seen, lattice.size, block);
     let texture = grid.texture(part, brush.sink)?;
     let (maps, ramps, shift) = lattice.coordinates(pane, seen[0], form)?;
-    let last = (seen[1] - seen[0] - 1).to_array().map(|last| last as u16);
-    let quad = Quad {
-        bounds: pane.bounds(),
-        texel: texture.first + part.place(seen[0]),
-        stride: part.stride() as i16,
-        texture: brush.sink.texture(&texture.texture),
-        paint: Paint::Figure as u8,
-        ..blank
-    };
-    let cells = [Shape::of_figure(form, maps, last, shift), bytemuck::cast(ramps)];
+    let quad =
+        Quad { bounds: pane.bounds(), paint: Paint::Figure as u8, ..texture.on(blank, seen[0], brush.sink) };
+    let cells = [Shape::of_figure(form, maps, last(seen), shift), bytemuck::cast(ramps)];
     brush.sink.add(1, |run| run.add(quad, cells));
     Some(())
+}
+
+/// With every side of every cell between two pixels, as a sprite's texels have.
+fn add_blocky(blank: Quad, grid: &Grid, lattice: &Lattice, brush: &mut Brush) -> Option<()> {
+    let pane = lattice.outline().pane().within(Pane::of_size(brush.size.as_ivec2()));
+    let [low, high] = lattice.seen(pane).filter(|_| !pane.within(brush.sink.window()).is_empty())?;
+    let seen = [low.max(I64Vec2::ZERO), high.min(lattice.size)];
+    let texture = grid.texture(Part::around(seen, lattice.size, DVec2::ONE), brush.sink)?;
+    let (maps, _, shift) = lattice.coordinates(pane, seen[0], Form::Squares)?;
+    // They count from a texel's corner, and lean so that a centre on a side goes the same way every time.
+    let [u, v] = maps.map(|[a, b, c]| [a, b, c + (1 << (shift - 1)) + (a + b) / 128]);
+    let is_solid = texture.opaque && blank.blend() == Blend::Normal && blank.tint == [u16::MAX; 4];
+    let quad = Quad {
+        bounds: pane.bounds(),
+        paint: Paint::Nearest as u8,
+        blend: if is_solid { Quad::SOLID } else { blank.blend },
+        ..texture.on(blank, seen[0], brush.sink)
+    };
+    brush.sink.add(1, |run| run.add(quad, [Shape { u, v, last: last(seen), shift_and_outline: shift }]));
+    Some(())
+}
+
+fn last([low, high]: [I64Vec2; 2]) -> [u16; 2] {
+    (high - low - 1).to_array().map(|last| last as u16)
 }
 
 /// For hexagons so large that fixed point could not place their sides.

@@ -4,23 +4,29 @@ use glam::DVec2;
 use multiplane_proto::columns::Attribute::*;
 
 use super::brush::Brush;
+use super::discs::{add_round, round_radius};
 use super::path::Path;
 use super::pen::Pen;
 use super::raster::Rule;
-use super::slab::{Rounded, WHOLE};
+use super::rounded::{Rounded, WHOLE};
 use super::{Row, colored};
 use crate::draw::Quad;
 use crate::state::Turn;
 
+#[inline(always)]
 pub(super) fn circle(row: &Row, brush: &mut Brush) {
     let (axes, radius) = (row.figures.sized(&row.posed), row.float(Radius));
-    let circle = Rounded::circle(row.posed.at, axes, radius);
-    if let Some(blank) = row.colored(Fill) {
-        brush.fill_box(blank, &circle, WHOLE);
+    let circle = || Rounded::circle(row.posed.at, axes, radius);
+    match (row.colored(Fill), round_radius(axes, radius)) {
+        (Some(blank), Some(pixels)) => {
+            brush.sink.add(1, |run| add_round(blank, row.posed.at, pixels, brush.size, run))
+        }
+        (Some(blank), None) => brush.fill_box(blank, &circle(), WHOLE),
+        (None, _) => {}
     }
     if let Some(pen) = Pen::of(row, || row.figures.lying(&row.posed)) {
         // Dashes start from its own x axis.
-        brush.stroke_box(&pen, &if pen.dash.is_some() { Rounded { axes, ..circle } } else { circle });
+        brush.stroke_box(&pen, &if pen.dash.is_some() { Rounded { axes, ..circle() } } else { circle() });
     }
 }
 

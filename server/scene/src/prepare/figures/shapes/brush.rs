@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use glam::{DVec2, IVec2};
 
 use super::path::Path;
@@ -19,6 +20,7 @@ pub(in crate::prepare) struct Brush<'a, 'b> {
     pub sink: &'a mut Sink<'b>,
     /// Of the picture.
     pub size: DVec2,
+    level: Level,
     raster: Raster,
     path: Path,
     /// With the place that is kept for them.
@@ -27,7 +29,14 @@ pub(in crate::prepare) struct Brush<'a, 'b> {
 
 impl<'a, 'b> Brush<'a, 'b> {
     pub fn new(sink: &'a mut Sink<'b>, size: DVec2) -> Self {
-        Brush { sink, size, raster: Raster::default(), path: Path::default(), masks: None }
+        Brush {
+            sink,
+            size,
+            level: Level::new(),
+            raster: Raster::default(),
+            path: Path::default(),
+            masks: None,
+        }
     }
 
     /// Whether any of a box is wanted.
@@ -77,6 +86,11 @@ impl<'a, 'b> Brush<'a, 'b> {
 
     /// Fills what the edges since the start enclose.
     pub fn finish(&mut self, blank: Quad) {
+        dispatch!(self.level, _simd => self.sweep(blank));
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self, blank: Quad) {
         let mut raster = std::mem::take(&mut self.raster);
         raster.sort();
         let across = raster.across;
@@ -96,6 +110,7 @@ impl<'a, 'b> Brush<'a, 'b> {
     }
 
     /// For tiles that no edge touches, and so are the same all along each row.
+    #[inline(always)]
     fn flats(&mut self, blank: Quad, raster: &Raster, tiles: Range<usize>, mut areas: Column) {
         let pane = place(raster, &tiles);
         let levels = &raster.rule.levels(areas)[..pane.size().y as usize];
@@ -108,6 +123,7 @@ impl<'a, 'b> Brush<'a, 'b> {
     }
 
     /// `areas` are those just left of the tiles, and become those of their last column.
+    #[inline(always)]
     fn mask(&mut self, blank: Quad, raster: &Raster, tiles: Range<usize>, areas: &mut Column) {
         if !self.sink.charge(TILE_COST * tiles.len()) {
             return;

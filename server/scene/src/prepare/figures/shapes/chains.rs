@@ -95,6 +95,8 @@ impl Chains {
         // Dashes must know how long all that they pass over is, in the pen's units.
         let units = pen.filter(|pen| pen.dash.is_some()).map_or(Some(0.0), |pen| pen.units(placing.axes));
         brush.with_path(pen, |brush, path: &mut Path| {
+            // The box round the links that have just been passed over.
+            let mut passed: Option<[DVec2; 2]> = None;
             for link in &self.links {
                 let own = &points[link.points.start as usize..link.points.end as usize];
                 let [low, high] = placing.around(link.bounds);
@@ -102,9 +104,17 @@ impl Chains {
                 if !brush.sink.charge(if skipped.is_some() { 1 } else { own.len() }) {
                     return;
                 }
+                let joined = passed.take().map(|[least, most]| [least.min(low), most.max(high)]);
                 if let Some(units) = skipped {
-                    path.line_to(placing.of(own[0]));
-                    path.skip_to(placing.of(own[own.len() - 1]), link.length * units);
+                    let end = placing.of(own[own.len() - 1]);
+                    passed = joined.filter(|&[low, high]| !path.sight.sees(low, high));
+                    if passed.is_some() {
+                        path.skip_on(end, link.length * units);
+                    } else {
+                        path.line_to(placing.of(own[0]));
+                        path.skip_to(end, link.length * units);
+                    }
+                    passed = passed.or(Some([low, high])).filter(|_| !link.is_last);
                 } else {
                     own.iter().for_each(|&point| path.line_to(placing.of(point)));
                 }

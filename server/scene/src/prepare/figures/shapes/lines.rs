@@ -8,7 +8,7 @@ use super::Row;
 use super::brush::Brush;
 use super::pen::{Pen, Segment};
 use super::raster::Rule;
-use super::slab::{Rounded, WHOLE};
+use super::rounded::{Rounded, WHOLE};
 use crate::state::Turn;
 
 /// The length and width of an arrow's head, in widths of its shaft, unless it says otherwise.
@@ -21,7 +21,7 @@ pub(super) fn line(row: &Row, brush: &mut Brush) {
     match pen.dash {
         None => fill(&pen, line, brush),
         Some([dash, period]) if period - dash >= 2.0 * pen.overhang() => {
-            for (dash, _) in pen.dashes(line, 0.0, brush.size) {
+            for (dash, _) in pen.dashes(line, 0.0, brush) {
                 if !brush.sink.charge(2) {
                     break;
                 }

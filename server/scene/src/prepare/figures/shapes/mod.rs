@@ -8,12 +8,14 @@ mod arc;
 mod boxes;
 mod brush;
 mod chains;
+mod discs;
 mod lines;
 mod path;
 mod pen;
 mod polygons;
 mod raster;
 mod region;
+mod rounded;
 mod slab;
 mod stroker;
 
@@ -21,27 +23,30 @@ use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute;
 
 pub(super) use self::brush::Brush;
+pub(super) use self::discs::disc;
 pub(super) use self::raster::Rule;
-pub(super) use self::slab::disc;
 use super::{Figures, Posed};
 use crate::draw::Quad;
 use crate::prepare::members::premultiplied;
 use crate::prepare::sink::Sink;
 
 pub(super) fn draw(figures: &Figures, sink: &mut Sink) {
-    let draw_row = match figures.batch.kind {
-        BatchKind::Circles => boxes::circle,
-        BatchKind::Rectangles => boxes::rectangle,
-        BatchKind::Bars => boxes::bar,
-        BatchKind::Lines => lines::line,
-        BatchKind::Arrows => lines::arrow,
-        BatchKind::Polylines => polygons::polyline,
-        _ => polygons::polygon,
-    };
+    match figures.batch.kind {
+        BatchKind::Circles => each_row(figures, sink, boxes::circle),
+        BatchKind::Rectangles => each_row(figures, sink, boxes::rectangle),
+        BatchKind::Bars => each_row(figures, sink, boxes::bar),
+        BatchKind::Lines => each_row(figures, sink, lines::line),
+        BatchKind::Arrows => each_row(figures, sink, lines::arrow),
+        BatchKind::Polylines => each_row(figures, sink, polygons::polyline),
+        _ => each_row(figures, sink, polygons::polygon),
+    }
+}
+
+fn each_row(figures: &Figures, sink: &mut Sink, draw: impl Fn(&Row, &mut Brush)) {
     let mut brush = Brush::new(sink, figures.projection.size);
     for row in 0..figures.count {
         if let Some(posed) = figures.begin(row, brush.sink) {
-            draw_row(&Row { figures, row, posed }, &mut brush);
+            draw(&Row { figures, row, posed }, &mut brush);
         }
     }
 }
@@ -74,6 +79,9 @@ impl Row<'_> {
 #[inline(always)]
 pub(super) fn colored(blank: Quad, color: u32) -> Option<Quad> {
     let own = premultiplied(color.to_le_bytes());
+    if blank.tint == [u16::MAX; 4] {
+        return (own[3] != 0).then_some(Quad { tint: own, ..blank });
+    }
     let tint =
         std::array::from_fn(|at| (u32::from(blank.tint[at]) * u32::from(own[at])).div_ceil(65535) as u16);
     (tint[3] != 0).then_some(Quad { tint, ..blank })

@@ -43,6 +43,13 @@ impl Path {
         self.knots.push(Knot { at, along: self.knots.last().map_or(0.0, |last| last.along + length) });
     }
 
+    /// Makes the last skip go further.
+    pub fn skip_on(&mut self, at: DVec2, length: f64) {
+        if let Some(last) = self.knots.last_mut() {
+            *last = Knot { at, along: last.along + length };
+        }
+    }
+
     /// Goes on from the point at `from`. See [`Ellipse::chords`].
     pub fn arc(&mut self, center: DVec2, axes: Turn, from: DVec2, to: DVec2) {
         if axes.x != DVec2::ZERO || axes.y != DVec2::ZERO {

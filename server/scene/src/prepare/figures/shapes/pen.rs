@@ -6,6 +6,7 @@ use glam::DVec2;
 use multiplane_proto::columns::Attribute::{Dash, Stroke, Width};
 use multiplane_proto::{BatchKind, Cap};
 
+use super::brush::Brush;
 use super::{Row, faded};
 use crate::draw::Quad;
 use crate::state::Turn;
@@ -98,28 +99,44 @@ impl Pen {
         Segment { from, to, direction: if length > 0.0 { step / length } else { DVec2::X }, length }
     }
 
-    /// The dashes on a segment that can show in a view of `size`, each with whether it began before the segment.
+    /// The dashes on a segment that can show, each with whether it began before the segment.
     /// `start` is how far along its path the segment is.
-    pub fn dashes(&self, segment: Segment, start: f64, size: DVec2) -> impl Iterator<Item = (Segment, bool)> {
-        let (Segment { from, to, direction, length }, margin) = (segment, self.reach());
+    pub fn dashes(
+        &self,
+        segment: Segment,
+        start: f64,
+        brush: &mut Brush,
+    ) -> impl Iterator<Item = (Segment, bool)> + use<> {
+        let (Segment { from, to, direction, length }, margin, size) = (segment, self.reach(), brush.size);
         let [dash, period] = self.dash.unwrap_or([length, f64::MAX]);
-        let (step, mut near, mut far) = (self.axes.of(direction), 0f64, length);
+        // A segment that stands for a curve, or for a part that was passed over, is shorter than its length.
+        let pace = if length > 0.0 { self.back.of(to - from).length() / length } else { 1.0 };
+        let (step, mut near, mut far) = (self.axes.of(direction) * pace, 0f64, length);
         for axis in 0..2 {
             let [a, b] = [-margin, size[axis] + margin].map(|side| (side - from[axis]) / step[axis]);
             (near, far) = (near.max(a.min(b)), far.min(a.max(b)));
         }
-        let before = (start + near) % period;
-        let count =
-            if near <= far { (((far - near + before) / period) as usize).saturating_add(1) } else { 0 };
-        (0..count)
-            .map(move |at| near - before + at as f64 * period)
-            .map(move |begins| {
+        // Of a wide pen's dashes, only those abreast of the view can show, and those that turn its corners.
+        let along = self.back.transposed().of(direction) / pace;
+        let (middle, reach) =
+            (along.dot(size / 2.0 - from), along.abs().dot(size / 2.0 + 1.0) + self.overhang());
+        let phase = start % period;
+        let [first, last, end] =
+            [near.max(middle - reach).min(far), far.min(middle + reach).max(near), length]
+                .map(|at| ((phase + at) / period).floor());
+        let count = ((last - first) as usize).saturating_add(1);
+        let is_seen = near <= far && brush.sink.charge(count.saturating_mul(2));
+        let numbers = (0..count).map(move |at| first + at as f64);
+        let numbers =
+            (first > 0.0).then_some(0.0).into_iter().chain(numbers).chain((end > last).then_some(end));
+        numbers.take_while(move |_| is_seen).map(move |number| number * period - phase).filter_map(
+            move |begins| {
                 let [head, tail] = [begins, begins + dash].map(|end| end.max(0.0).min(length));
                 let to = if tail == length { to } else { from + step * tail };
-                // A dash that ended before the segment has a negative length.
-                let length = if begins + dash < 0.0 { -1.0 } else { tail - head };
-                (Segment { from: from + step * head, to, direction, length }, begins < 0.0)
-            })
-            .filter(|(dash, _)| dash.length >= 0.0)
+                let is_dot = (dash == 0.0 || length == 0.0) && begins == head;
+                let piece = Segment { from: from + step * head, to, direction, length: tail - head };
+                (head < tail || is_dot).then_some((piece, begins < 0.0))
+            },
+        )
     }
 }

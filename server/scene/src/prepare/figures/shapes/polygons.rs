@@ -62,17 +62,15 @@ fn fill(row: &Row, blank: Quad, points: &[[f32; 2]], traced: &Traced, placing: P
         return;
     }
     let region = traced.region.get_or_init(|| Region::of(points, brush.sink));
-    let rule = match region.area() {
-        None => Rule::EVEN_ODD,
-        Some(_) if row.figures.adds_up() => Rule::EXACT,
-        Some(area) => {
-            Rule::sealed(blank, area * placing.axes.determinant().abs() / (high - low).max_element())
-        }
-    };
-    if brush.start(low, high, rule) {
-        match region {
-            Region::Outlined { points, chains, .. } => chains.trace(points, placing, None, brush),
-            Region::Convex { .. } | Region::Tangled => traced.chains.trace(points, placing, None, brush),
+    let thickness = region.area * placing.axes.determinant().abs() / (high - low).max_element();
+    if brush.start(
+        low,
+        high,
+        if row.figures.adds_up() { Rule::EVEN_ODD } else { Rule::sealed(blank, thickness) },
+    ) {
+        match &region.outline {
+            Some((points, chains)) => chains.trace(points, placing, None, brush),
+            None => traced.chains.trace(points, placing, None, brush),
         }
         brush.finish(blank);
     }

@@ -12,6 +12,9 @@ pub(super) const TILE: usize = 8;
 /// The area of a pixel.
 const ONE: i32 = 1 << 14;
 
+/// Added for each edge that is left of a pixel's centre. An odd number makes a sum's top bit differ from the next.
+const CENTER: i32 = i32::MIN;
+
 /// One column of a tile.
 pub(super) type Column = [i32; TILE];
 pub(super) type Tile = [Column; TILE];
@@ -35,7 +38,7 @@ impl Rule {
         let through = 1.0 - f64::from(blank.tint[3]) / f64::from(u16::MAX);
         let seal = 4.0 / (1.0 + through.sqrt()) - 2.0;
         Rule {
-            even_odd: false,
+            even_odd: true,
             seal: if thickness > 0.5 { (seal * (2.0 * thickness - 1.0).min(1.0)) as f32 } else { 0.0 },
         }
     }
@@ -44,7 +47,10 @@ impl Rule {
     #[inline(always)]
     pub(super) fn levels(self, areas: Column) -> [u32; TILE] {
         let areas = match self.even_odd {
-            true => areas.map(|area| (area.wrapping_add(ONE) & (2 * ONE - 1)) - ONE),
+            true => areas.map(|sum| match sum ^ (sum << 1) {
+                ..0 => ONE,
+                _ => (sum.wrapping_add(ONE) & (2 * ONE - 1)) - ONE,
+            }),
             false => areas,
         };
         areas.map(|area| {
@@ -111,7 +117,7 @@ impl Raster {
             work += self.cross(row, if x < next_x { [x, next_x] } else { [next_x, x] }, sign * drop);
             if self.rule.seal == 2.0 && y <= middle && middle < next_y {
                 let before = (x_at(middle) - 0.5).min(width.into());
-                self.add(if before < 0.0 { 0 } else { before as i32 + 1 }, row, sign * ONE);
+                self.add(if before < 0.0 { 0 } else { before as i32 + 1 }, row, CENTER);
             }
             (y, x, row) = (next_y, next_x, row + 1);
         }

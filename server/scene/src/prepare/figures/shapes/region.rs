@@ -2,6 +2,7 @@
 //! round every point once or not at all, however the polygon crosses itself and whichever way its holes run, so the
 //! area that it leaves in a pixel is exact, and there is nothing between the triangles to show.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::{DVec2, Vec2};
@@ -16,46 +17,42 @@ use crate::prepare::sink::Sink;
 
 /// The most vertices times the edges that are open at each, which is what the tessellator's time follows.
 const MOST_STEPS: usize = 1 << 24;
-/// The most crossings, besides one for each point.
-const MOST_CROSSINGS: usize = 1024;
+/// The most crossings for each point, so that what is remembered stays in proportion to what was sent.
+const MOST_CROSSINGS: usize = 2;
 /// Points are scaled to about two to this power, since the tessellator's tolerances are absolute.
 const MAGNITUDE: i32 = 16;
 
-pub(super) enum Region {
-    /// Its own points are its outline.
-    Convex {
-        area: f64,
-    },
-    Outlined {
-        points: Vec<[f32; 2]>,
-        chains: Chains,
-        area: f64,
-    },
-    /// It is too intricate to tessellate. Its own points are filled, and only the pixels that several edges pass
-    /// through are inexact.
-    Tangled,
+pub(super) struct Region {
+    /// Without one its own points are filled, even-odd. That is exact if it is convex. If it could not be
+    /// tessellated, it is inexact only in the pixels that several edges pass through.
+    pub outline: Option<(Vec<[f32; 2]>, Chains)>,
+    /// With no outline it may be rough.
+    pub area: f64,
 }
 
 impl Region {
     pub fn of(points: &[[f32; 2]], sink: &mut Sink) -> Region {
-        if let Some(area) = convex_area(points) {
-            return Region::Convex { area };
+        let plain =
+            Region { outline: None, area: rings(points).map(|ring| area(&points[ring])).fold(0.0, f64::max) };
+        if is_convex(points) {
+            return plain;
         }
-        let (most, open) = (2 * points.len() + MOST_CROSSINGS, most_open(points));
+        let (most, open) = ((1 + MOST_CROSSINGS) * points.len(), most_open(points));
         let mut triangles = Triangles { most: most.min(MOST_STEPS / open), ..Triangles::default() };
         // The tessellator asserts things that rounding can make false.
         let done = points.len() <= triangles.most
             && catch_unwind(AssertUnwindSafe(|| triangles.tessellate(points))).unwrap_or(false);
         sink.charge(4 * points.len() + triangles.points.len() * (8 + open / 4));
-        if done { triangles.outline() } else { Region::Tangled }
+        done.then(|| triangles.outline(perimeter(points, rings(points)))).flatten().unwrap_or(plain)
     }
+}
 
-    pub fn area(&self) -> Option<f64> {
-        match *self {
-            Region::Convex { area } | Region::Outlined { area, .. } => Some(area),
-            Region::Tangled => None,
-        }
-    }
+fn area(ring: &[[f32; 2]]) -> f64 {
+    sides(ring).map(|[from, to]| (from - wide(ring[0])).perp_dot(to - from)).sum::<f64>().abs() / 2.0
+}
+
+fn perimeter(points: &[[f32; 2]], rings: impl Iterator<Item = Range<usize>>) -> f64 {
+    rings.flat_map(|ring| sides(&points[ring])).map(|[from, to]| from.distance(to)).sum()
 }
 
 fn wide(point: [f32; 2]) -> DVec2 {
@@ -66,9 +63,9 @@ fn sides(ring: &[[f32; 2]]) -> impl Iterator<Item = [DVec2; 2]> + Clone {
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [wide(from), wide(to)])
 }
 
-/// Of a single ring that turns one way, once.
-fn convex_area(points: &[[f32; 2]]) -> Option<f64> {
-    let ring = &points[rings(points).next().filter(|ring| ring.end + 1 >= points.len())?];
+/// Whether they are a single ring that turns one way, once.
+fn is_convex(points: &[[f32; 2]]) -> bool {
+    let ring = &points[rings(points).next().unwrap_or_default()];
     let steps = sides(ring).map(|[from, to]| to - from).filter(|&step| step != DVec2::ZERO);
     let (mut turns, mut reversals) = ([false; 2], 0);
     let is_forward = |step: DVec2| (step.x, step.y) > (0.0, 0.0);
@@ -77,8 +74,7 @@ fn convex_area(points: &[[f32; 2]]) -> Option<f64> {
         turns = [turns[0] || turn > 0.0, turns[1] || turn < 0.0];
         reversals += usize::from(is_forward(step) != is_forward(next));
     }
-    let area = sides(ring).map(|[from, to]| (from - wide(ring[0])).perp_dot(to - from)).sum::<f64>();
-    (turns != [true; 2] && reversals <= 2).then_some(area.abs() / 2.0)
+    ring.len() + 1 >= points.len() && turns != [true; 2] && reversals <= 2
 }
 
 /// The most edges that touch any one level, and at least 1.
@@ -117,7 +113,7 @@ impl Triangles {
         let scaled = |&at: &[f32; 2]| point((wide(at).x * scale) as f32, (wide(at).y * scale) as f32);
         self.scale = scale;
         let (mut tessellator, options) =
-            (FillTessellator::new(), FillOptions::even_odd().with_tolerance(1e-5));
+            (FillTessellator::new(), FillOptions::even_odd().with_tolerance(0.01));
         let mut builder = tessellator.builder(&options, self);
         for ring in rings(points).filter(|ring| ring.len() >= 3) {
             builder.begin(scaled(&points[ring.start]));
@@ -127,7 +123,8 @@ impl Triangles {
         builder.build().is_ok()
     }
 
-    fn outline(mut self) -> Region {
+    /// `None` unless it is as long as the polygon's edges. Where those overlap, the tessellator can go wrong.
+    fn outline(mut self, length: f64) -> Option<Region> {
         self.sides.sort_unstable_by_key(|&[from, to]| (from.min(to), from.max(to), from));
         let mut outer: Vec<[u32; 2]> = Vec::new();
         for [from, to] in self.sides {
@@ -149,7 +146,9 @@ impl Triangles {
             }
             loops.extend((points.len() > start).then_some(start..points.len()));
         }
-        Region::Outlined { chains: Chains::new(&points, loops.into_iter(), true), points, area: self.area }
+        let is_whole = (perimeter(&points, loops.iter().cloned()) - length).abs() <= 1e-6 * length;
+        let chains = Chains::new(&points, loops.into_iter(), true);
+        is_whole.then_some(Region { outline: Some((points, chains)), area: self.area })
     }
 }
 

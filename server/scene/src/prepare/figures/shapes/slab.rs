@@ -10,30 +10,20 @@ use glam::{DVec2, IVec2};
 
 use super::brush::Brush;
 use super::faded;
+use super::rounded::{Rounded, WHOLE};
 use crate::draw::{Form, Paint, Quad, Run, Shape, Slab};
 use crate::prepare::pane::Pane;
 use crate::prepare::shape::round;
 use crate::state::Turn;
 
 /// In pixels. Corners that are larger are traced, since a slab places them only to 1/16,000 of their radius.
-const ROUNDEST: f64 = 256.0;
+pub(super) const ROUNDEST: f64 = 256.0;
+/// In pixels. A circle that is smaller would change its weight as it moved.
+pub(super) const LEAST_ROUND: f64 = 1.3;
 /// In pixels from the middle. What is longer is cut down to the view, so that u and v fit 32 bits.
 const LONGEST: f64 = 4096.0;
 /// In pixels from the middle. A ring with a larger hole is traced, so that it costs no more than its length.
 const WIDEST_HOLE: f64 = 64.0;
-/// All of a box, as a span of its own x.
-pub(super) const WHOLE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
-
-/// A box with round corners, in units of its own.
-#[derive(Clone, Copy)]
-pub(super) struct Rounded {
-    /// On screen.
-    pub center: DVec2,
-    pub axes: Turn,
-    pub half: DVec2,
-    pub radius: DVec2,
-}
-
 /// The directions that a slab is measured in.
 struct Bearings {
     /// The change in u, and in v, for a pixel across and down.
@@ -53,40 +43,6 @@ struct Sides {
     radius: DVec2,
 }
 
-impl Rounded {
-    /// With axes that are at right angles on screen, whatever `axes` does.
-    #[inline(always)]
-    pub fn circle(center: DVec2, axes: Turn, radius: f64) -> Rounded {
-        let (squares, skew) = (axes.x * axes.x + axes.y * axes.y, axes.x.x * axes.x.y + axes.y.x * axes.y.y);
-        let axes = if skew.abs() <= 1e-6 * squares.min_element() {
-            Turn::NONE.scaled(squares.map(f64::sqrt))
-        } else {
-            let difference = (squares.x - squares.y) / 2.0;
-            let spread = (difference * difference + skew * skew).sqrt();
-            let major = (squares.element_sum() / 2.0 + spread).sqrt();
-            let along = match difference > 0.0 {
-                true => DVec2::new(spread + difference, skew),
-                false => DVec2::new(skew, spread - difference),
-            };
-            Turn::towards(along.normalize()).scaled(DVec2::new(major, axes.determinant().abs() / major))
-        };
-        Rounded { center, axes, half: DVec2::splat(radius), radius: DVec2::splat(radius) }
-    }
-
-    /// Sharp corners stay sharp.
-    pub fn grown(&self, by: DVec2) -> Rounded {
-        let radius =
-            if self.radius == DVec2::ZERO { DVec2::ZERO } else { (self.radius + by).max(DVec2::ZERO) };
-        Rounded { half: self.half + by, radius, ..*self }
-    }
-
-    /// How far it reaches on screen from its middle, at most.
-    #[inline(always)]
-    pub fn reach(&self) -> DVec2 {
-        self.axes.x.abs() * self.half.x + self.axes.y.abs() * self.half.y
-    }
-}
-
 impl Bearings {
     #[inline(always)]
     fn of(axes: Turn) -> Option<Bearings> {
@@ -101,7 +57,7 @@ impl Bearings {
     #[inline(always)]
     fn sides(&self, rounded: &Rounded, span: [f64; 2]) -> Sides {
         let (mut half, mut radius) = (rounded.half * self.scale, rounded.radius * self.scale);
-        if radius.min_element() < 1.0 && radius != DVec2::ZERO {
+        if radius.min_element() < LEAST_ROUND && radius != DVec2::ZERO {
             // Corners so small are drawn sharp, in a box that has the same area.
             let kept = 1.0 - (1.0 - PI / 4.0) * (radius / half).element_product();
             half *= match (radius == half, half.x > half.y) {
@@ -120,7 +76,8 @@ impl Bearings {
     fn suit(&self, rounded: &Rounded) -> bool {
         let radius = rounded.radius * self.scale;
         let (least, most) = (radius.min_element(), radius.max_element());
-        most < 1.5 || (least >= 1.0 && most <= ROUNDEST.min(2.5 * least) && self.u.dot(self.v).abs() < 0.3)
+        most < 1.75
+            || (least >= LEAST_ROUND && most <= ROUNDEST.min(2.5 * least) && self.u.dot(self.v).abs() < 0.3)
     }
 
     /// The pixels of a view that a slab can touch.
@@ -195,7 +152,7 @@ fn fixed(pixels: f64) -> i32 {
 
 /// The pixels of a view whose centres are strictly between two corners.
 #[inline(always)]
-fn centers_between(low: DVec2, high: DVec2, size: DVec2) -> Pane {
+pub(super) fn centers_between(low: DVec2, high: DVec2, size: DVec2) -> Pane {
     let nearest = |at: DVec2| {
         let at = at.max(DVec2::ZERO).min(size);
         IVec2::new(round(at.x), round(at.y))
@@ -203,23 +160,13 @@ fn centers_between(low: DVec2, high: DVec2, size: DVec2) -> Pane {
     Pane { low: nearest(low + 1e-6), high: nearest(high - 1e-6) }
 }
 
-/// Adds at most one quad, for a view of `size`. `radius` is in the units that `axes` turns into pixels, and is held
-/// to about a thousand of those.
-#[inline(always)]
-pub(in crate::prepare) fn disc(
-    blank: Quad,
-    center: DVec2,
-    axes: Turn,
-    radius: f64,
-    size: DVec2,
-    run: &mut Run,
-) {
-    let circle = Rounded::circle(center, axes, radius.abs());
+/// Adds at most one quad, however badly a slab suits it.
+pub(super) fn add_ellipse(blank: Quad, circle: &Rounded, size: DVec2, run: &mut Run) {
     let Some(bearings) = Bearings::of(circle.axes) else { return };
     let radius = circle.radius.min(DVec2::splat(Slab::ROUNDEST / bearings.scale.max_element()));
-    let sides = bearings.sides(&Rounded { half: radius, radius, ..circle }, WHOLE);
-    if let Some(pane) = bearings.pane(center, &sides, size).filter(|_| center.is_finite()) {
-        let (quad, shape) = bearings.quad(blank, Form::Slab, center, pane);
+    let sides = bearings.sides(&Rounded { half: radius, radius, ..*circle }, WHOLE);
+    if let Some(pane) = bearings.pane(circle.center, &sides, size).filter(|_| circle.center.is_finite()) {
+        let (quad, shape) = bearings.quad(blank, Form::Slab, circle.center, pane);
         run.add(quad, [shape, sides.cell()]);
     }
 }
@@ -276,7 +223,7 @@ impl Brush<'_, '_> {
     pub(super) fn ring(&mut self, mut blank: Quad, rounded: &Rounded, mut by: DVec2) -> bool {
         let Some(bearings) = Bearings::of(rounded.axes) else { return true };
         let thickness = 2.0 * (by * bearings.scale).max_element();
-        if thickness < 1.0 && (rounded.radius * bearings.scale).min_element() >= 1.5 {
+        if thickness < 1.0 && (rounded.radius * bearings.scale).min_element() >= LEAST_ROUND + 0.5 {
             // A curve that is thinner than a pixel would look like a rope.
             (blank, by) = (faded(blank, thickness), by / thickness);
         }

@@ -45,8 +45,8 @@ impl Brush<'_, '_> {
 
 impl Stroker<'_> {
     fn add_dashes(&mut self, segment: Segment, start: f64, brush: &mut Brush) {
-        for (dash, began) in self.pen.dashes(segment, start, brush.size) {
-            if !brush.sink.charge(1) {
+        for (dash, began) in self.pen.dashes(segment, start, brush) {
+            if !brush.sink.charge(0) {
                 return;
             }
             if !(began && self.last.is_some_and(|(last, _)| last.to == dash.from)) {
