@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::process::Command;
 
-use image::{ImageFormat, RgbaImage};
+use image::{ImageFormat, RgbaImage, imageops};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -44,6 +44,10 @@ fn the_demo_saves_a_picture_and_prints_its_rate() {
     assert!(picture.pixels().collect::<HashSet<_>>().len() > 10_000);
 }
 
+fn changed(a: &RgbaImage, b: &RgbaImage) -> usize {
+    a.pixels().zip(b.pixels()).filter(|(a, b)| a != b).count()
+}
+
 #[test]
 fn the_town_stands_under_its_sky_and_its_crowd_walks() {
     let folder = TempDir::new().unwrap();
@@ -54,9 +58,30 @@ fn the_town_stands_under_its_sky_and_its_crowd_walks() {
     });
     assert!(crowded.pixels().collect::<HashSet<_>>().len() > 10_000);
     assert!(crowded.pixels().all(|pixel| pixel.0 != art::BLACK), "the background shows through");
-    let changed = |a: &RgbaImage, b: &RgbaImage| a.pixels().zip(b.pixels()).filter(|(a, b)| a != b).count();
     assert!((10_000..300_000).contains(&changed(&alone, &crowded)));
     assert!(changed(&crowded, &later) > 10_000);
+}
+
+#[test]
+fn the_village_is_warm_by_its_fire_and_the_same_on_both_back_ends() {
+    let folder = TempDir::new().unwrap();
+    let [alone, cpu, gpu] = ["--sprites 1", "--backend cpu", "--backend gpu"].map(|options| {
+        let (code, _, errors) = run(&folder, &format!("demo --scene village --frames 2 {options}"));
+        assert_eq!(code, 0, "{errors}");
+        image::open(folder.path().join("demo.png")).unwrap().into_rgba8()
+    });
+    assert_eq!(changed(&cpu, &gpu), 0);
+    assert!((30_000..1_000_000).contains(&changed(&alone, &cpu)));
+    let mean = |x, y| {
+        let patch = imageops::crop_imm(&alone, x, y, 40, 40).to_image();
+        [0, 1, 2].map(|channel| patch.pixels().map(|pixel| u32::from(pixel[channel])).sum::<u32>() / 1600)
+    };
+    let [square, woods, minimap, beside_it] =
+        [mean(900, 690), mean(720, 10), mean(1700, 170), mean(1840, 305)];
+    assert!(square[0] > 120 && square[0] > square[2] + 30, "{square:?}");
+    assert!(woods[0] < 40 && woods[2] > woods[0], "{woods:?}");
+    // The minimap is not lit, and its mask leaves the night in the corners of its viewport.
+    assert!(minimap[1] > 80 && beside_it[1] < 60, "{minimap:?} {beside_it:?}");
 }
 
 #[test]

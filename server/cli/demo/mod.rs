@@ -1,8 +1,10 @@
-//! `multiplane demo`: a reef or a town. All of its art is painted at start-up.
+//! `multiplane demo`: a reef, a town or a village. All of its art is painted at start-up.
 
+mod models;
 mod paint;
 mod reef;
 mod town;
+mod village;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -28,6 +30,8 @@ enum Scene {
     Reef,
     /// An isometric town, with a crowd and a parallax sky.
     Town,
+    /// A village at night, with lights, labels, particles and a minimap.
+    Village,
 }
 
 #[derive(clap::Args)]
@@ -41,7 +45,7 @@ pub struct Args {
     /// Where to save the last frame.
     #[arg(long, value_name = "FILE", default_value = "demo.png", value_parser = options::png_path)]
     out: PathBuf,
-    /// How many sprites move. The scenery is not counted [default: 50000 in the reef, 1500 in the town]
+    /// How many sprites move. The scenery is not counted [default: 50000 in the reef, 1500 in the town, 24 in the village]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_SPRITES))]
     sprites: Option<u32>,
     /// Your own art in place of the fish: a PNG, JPEG, WebP, BMP or GIF file.
@@ -64,10 +68,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let cast = args.sheet.as_ref().map(read).transpose()?;
     let server = args.daemon.open(multiplane_client::Transport::Auto)?;
-    let sprites = args.sprites.unwrap_or(if args.scene == Scene::Reef { 50_000 } else { 1500 }) as usize;
+    let sprites = args.sprites.unwrap_or(match args.scene {
+        Scene::Reef => 50_000,
+        Scene::Town => 1500,
+        Scene::Village => 24,
+    }) as usize;
     let (view, mut advance) = match args.scene {
         Scene::Reef => reef::open(&server, cast.unwrap_or_else(Cast::fish), sprites)?,
         Scene::Town => town::open(&server, sprites)?,
+        Scene::Village => village::open(&server, sprites)?,
     };
 
     advance(0);

@@ -101,6 +101,12 @@ pub fn pack(pictures: &[RgbaImage], filter: Filter) -> SheetOptions {
 
 /// A sheet with no frames yet, and the rectangle of each picture in it.
 pub fn shelve(pictures: &[RgbaImage]) -> (SheetOptions, Vec<[u32; 4]>) {
+    let (atlas, places) = atlas(pictures);
+    (SheetOptions::rgba(atlas.width(), atlas.height(), atlas.into_raw()), places)
+}
+
+/// The image of `shelve`.
+pub fn atlas(pictures: &[RgbaImage]) -> (RgbaImage, Vec<[u32; 4]>) {
     const SHELF: u32 = 2048;
     let (mut places, mut x, mut y, mut width, mut height) = (Vec::new(), 0, 0, 0, 0);
     for picture in pictures {
@@ -115,5 +121,5 @@ pub fn shelve(pictures: &[RgbaImage]) -> (SheetOptions, Vec<[u32; 4]>) {
     for (picture, &[x, y, ..]) in pictures.iter().zip(&places) {
         imageops::replace(&mut sheet, picture, x.into(), y.into());
     }
-    (SheetOptions::rgba(width, height, sheet.into_raw()), places)
+    (sheet, places)
 }

@@ -1,29 +1,16 @@
 //! The townsfolk. Each walks from one crossing to the next, and the daemon plays their steps.
 
 use fastrand::Rng;
-use glam::{IVec2, Vec2, Vec3A, ivec2, vec2};
+use glam::{IVec2, Vec2, ivec2, vec2};
 use multiplane_client::{BatchOptions, Clip, Error, Play, Rows, Scene, Select, Server, Sprites};
 
-use super::model::{self, Model};
 use super::plan::{self, BLOCK, REACH};
-use crate::demo::paint::rgb;
+use crate::demo::models;
+use crate::demo::models::people::{LOOKS, STRIDES, person};
 
 /// The id and the row of the one whom the camera follows, who has the first look and a balloon.
 pub const HERO: u32 = 0;
 const WAYS: [IVec2; 4] = [IVec2::X, IVec2::NEG_Y, IVec2::Y, IVec2::NEG_X];
-const STRIDES: [f32; 5] = [-1.0, -0.65, 0.0, 0.65, 1.0];
-/// Coat, skin and hair.
-const LOOKS: [[u32; 3]; 9] = [
-    [0xffd030, 0xf4c8a0, 0x5a3420],
-    [0xe04848, 0xf4c8a0, 0x302428],
-    [0x3878d8, 0xb87c50, 0x201c20],
-    [0x30a878, 0xf0bc94, 0xc86828],
-    [0xf8f4ec, 0x8c5838, 0x201c20],
-    [0x9058c8, 0xf4c8a0, 0xf0cc68],
-    [0xf08830, 0xd8a070, 0x5a3420],
-    [0x304878, 0xf4c8a0, 0xd8d8d8],
-    [0xf078a8, 0xd8a070, 0x302428],
-];
 
 struct Walker {
     /// The block whose crossing it has left, its place in `WAYS`, and the cells that it has come.
@@ -73,11 +60,11 @@ impl Crowd {
     pub fn new(server: &Server, scene: &Scene, count: usize) -> Result<Crowd, Error> {
         let poses = || (0..LOOKS.len()).flat_map(|look| WAYS.map(|way| (look, way)));
         let frames =
-            poses().flat_map(|(look, way)| STRIDES.map(|stride| person(look, way, stride).draw(true)));
+            poses().flat_map(|(look, way)| STRIDES.map(|stride| person(1.0, look, way, stride).draw(true)));
         let firsts = (0..).step_by(STRIDES.len()).take(poses().count());
         let clips = firsts.map(|first| Clip::new("", (first..).take(STRIDES.len())).ticks([4.0]));
         let sheet =
-            clips.fold(model::sheet(frames.collect()), |sheet, clip| sheet.clip(clip.play(Play::PingPong)));
+            clips.fold(models::sheet(frames.collect()), |sheet, clip| sheet.clip(clip.play(Play::PingPong)));
         let sprites = scene.sprites(&server.sheet(sheet).wait()?, BatchOptions::new()).wait()?;
 
         let mut rng = Rng::with_seed(3);
@@ -122,22 +109,4 @@ impl Crowd {
         self.sprites.set(Rows::new().xy(&places).z(&self.heights));
         self.sprites.patch(Select::Rows(&turned), Rows::new().clip(&clips));
     }
-}
-
-fn person(look: usize, way: IVec2, stride: f32) -> Model {
-    let (mut model, [coat, skin, hair]) = (Model::default(), LOOKS[look].map(rgb));
-    let at = |ahead: f32, side: f32, z: f32| Vec3A::from(way.as_vec2().rotate(vec2(ahead, side)).extend(z));
-    for side in [-1.0, 1.0] {
-        let swing = 0.08 * stride * side;
-        model.rod([at(0.0, 0.035 * side, 0.2), at(swing, 0.035 * side, 0.0)], 0.028, rgb(0x40384c));
-        model.rod([at(0.0, 0.075 * side, 0.34), at(-swing, 0.095 * side, 0.18)], 0.024, coat * 0.85);
-    }
-    model.lathe([at(0.0, 0.0, 0.14), at(0.0, 0.0, 0.36)], |up| 0.082 * (1.0 - up * up * up).sqrt(), |_| coat);
-    model.ball(at(0.005, 0.0, 0.41), 0.066, skin);
-    model.ball(at(-0.015, 0.0, 0.43), 0.066, hair);
-    if look == 0 {
-        model.rod([at(0.0, 0.09, 0.2), at(-0.1, 0.09, 0.85)], 0.008, Vec3A::ONE);
-        model.ball(at(-0.1, 0.09, 0.92), 0.13, rgb(0xf02838));
-    }
-    model
 }

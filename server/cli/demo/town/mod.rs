@@ -2,32 +2,25 @@
 //! and the daemon works out what hides what. It also moves the camera, the clouds and the water, so a
 //! frame sends only where the people are.
 
-mod buildings;
 mod crowd;
-mod model;
-mod nature;
 mod plan;
 mod sky;
 
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3A, ivec2, vec2};
+use glam::{Vec3A, ivec2};
 use multiplane_client::{
     Camera, Clip, Error, Follow, Region, Scene, SceneOptions, Server, SheetOptions, TilemapOptions, Tiles,
     View,
 };
 
 use self::crowd::{Crowd, HERO};
-use self::model::{Cutout, Model};
 use self::plan::{BLOCK, Piece, REACH};
+use super::models::{self, Cutout, Model, TILE, Z_HEIGHT, buildings, nature};
 use super::paint::bytes;
 use super::{Show, VIEW};
 
-/// The size of a cell on the plane.
-const TILE: Vec2 = vec2(64.0, 32.0);
-/// With this, a ball is round.
-const Z_HEIGHT: f32 = TILE.x * 5.0 / 8.0;
 /// The top of the sky, on the plane.
 const TOP: f32 = -495.0;
 /// How far the camera can move down.
@@ -88,29 +81,29 @@ impl Kit {
         for color in [0xe85858, 0xf8d048, 0x5888d8, 0xf898c0] {
             kit.add(Piece::Grass, nature::grass(rng));
             kit.add(Piece::Street, nature::paving(rng, 0.2, 0xe0d2b8));
-            kit.add(Piece::Pine, nature::pine(rng));
-            kit.add(Piece::Flowers, nature::flowers(rng, color));
-            kit.add(Piece::Stall, buildings::stall(color));
+            kit.add(Piece::Pine, nature::pine(1.0, rng));
+            kit.add(Piece::Flowers, nature::flowers(1.0, rng, color));
+            kit.add(Piece::Stall, buildings::stall(1.0, color));
             let seed = 99.0 * rng.f32();
             kit.animate(Piece::Water, 9.0, |phase| nature::water(seed, phase));
         }
         for leaves in [0x5ca844, 0x48984c, 0x80b840, 0x5ca844, 0xf8a8c0, 0xe8a838] {
-            kit.add(Piece::Tree, nature::tree(rng, leaves));
+            kit.add(Piece::Tree, nature::tree(1.0, rng, leaves));
         }
         for plaster in [0xfaf2e2, 0xf8d890, 0xf4b8a0, 0xb8d8e0, 0xf8e8c8] {
             for tiles in [0xd05c3c, 0xe08048, 0x58709c] {
-                kit.add(Piece::House, buildings::house(rng, plaster, tiles));
+                kit.add(Piece::House, buildings::house(1.0, rng, plaster, tiles));
             }
         }
         kit.add(Piece::Wheat, nature::wheat(rng));
         kit.add(Piece::Square, nature::paving(rng, 1.0 / 3.0, 0xdcb890));
         kit.add(Piece::Planks, buildings::planks());
-        kit.add(Piece::Tower, buildings::tower());
+        kit.add(Piece::Tower, buildings::tower(1.0));
         kit.add(Piece::Lighthouse, buildings::lighthouse());
         kit.animate(Piece::Windmill, 6.0, buildings::windmill);
         kit.animate(Piece::Fountain, 3.0, buildings::fountain);
         for (paint, ticks) in [(0xd8503c, 15.0), (0x305890, 18.0)] {
-            kit.animate(Piece::Boat, ticks, |phase| buildings::boat(paint, phase));
+            kit.animate(Piece::Boat, ticks, |phase| buildings::boat(1.0, paint, phase));
         }
         kit
     }
@@ -131,6 +124,6 @@ impl Kit {
     }
 
     fn into_sheet(self) -> (SheetOptions, HashMap<Piece, Vec<i32>>) {
-        (self.clips.into_iter().fold(model::sheet(self.frames), SheetOptions::clip), self.kinds)
+        (self.clips.into_iter().fold(models::sheet(self.frames), SheetOptions::clip), self.kinds)
     }
 }

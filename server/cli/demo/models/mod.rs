@@ -1,6 +1,11 @@
-//! The town's art is modelled as surfaces in the scene's own axes, then lit and drawn as the scene
+//! Isometric art is modelled as surfaces in the scene's own axes, then lit and drawn as the scene
 //! would see it.
 
+pub mod buildings;
+pub mod nature;
+pub mod people;
+
+use std::array::from_fn;
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3A, Vec4, vec2, vec3a};
@@ -9,12 +14,15 @@ use libm::{sincosf, sinf};
 use multiplane_client::proto::SheetFrame;
 use multiplane_client::{Filter, SheetOptions};
 
-use super::{TILE, Z_HEIGHT};
 use crate::demo::paint::{bytes, shelve};
 
+/// The size of a cell on the plane, at scale 1.
+pub const TILE: Vec2 = vec2(64.0, 32.0);
+/// With this, a ball is round.
+pub const Z_HEIGHT: f32 = TILE.x * 5.0 / 8.0;
 /// Samples along each side of a texel.
 const FINE: usize = 2;
-/// Points to a unit of length. Any fewer, and some samples would get none.
+/// Points to a unit of length, at scale 1. Any fewer, and some samples would get none.
 const DENSITY: f32 = TILE.x * FINE as f32;
 /// Towards the sun. Shadows fall along -y, on cells that are drawn earlier, so a tile can carry its own.
 const SUN: Vec3A = vec3a(0.0, 0.66, 0.75);
@@ -24,27 +32,42 @@ const SKYLIGHT: Vec3A = vec3a(0.64, 0.67, 0.80);
 /// Premultiplied. Over sunlit ground it leaves about the light of the sky.
 const SHADOW: Vec4 = Vec4::new(0.02, 0.04, 0.12, 0.38);
 
-struct Point {
-    at: Vec3A,
-    normal: Vec3A,
-    color: Vec3A,
+pub struct Point {
+    pub at: Vec3A,
+    pub normal: Vec3A,
+    pub color: Vec3A,
 }
 
 /// Its origin is a sprite's pivot, or the middle of a tile's cell.
-#[derive(Default)]
-pub struct Model(Vec<Point>);
+pub struct Model {
+    points: Vec<Point>,
+    /// How many times as large as `TILE` its cells are drawn.
+    scale: f32,
+}
 
 /// A picture, and where the model's origin is in it.
 pub type Cutout = (RgbaImage, Vec2);
 
+impl Default for Model {
+    fn default() -> Model {
+        Model::new(1.0)
+    }
+}
+
 impl Model {
+    pub fn new(scale: f32) -> Model {
+        Model { points: Vec::new(), scale }
+    }
+
     /// A parallelogram. `paint` is given how far along each side a point is, and may leave it out.
     pub fn face(&mut self, corner: Vec3A, [u, v]: [Vec3A; 2], paint: impl Fn(Vec2) -> Option<Vec3A>) {
         let (size, normal) = (vec2(u.length(), v.length()), u.cross(v).normalize());
-        for (across, down) in steps(size.x).flat_map(|across| steps(size.y).map(move |down| (across, down))) {
+        let drawn = size * self.scale;
+        for (across, down) in steps(drawn.x).flat_map(|across| steps(drawn.y).map(move |down| (across, down)))
+        {
             let at = corner + u * across + v * down;
             let normal = normal * normal.dot(EYE).signum();
-            self.0.extend(paint(vec2(across, down) * size).map(|color| Point { at, normal, color }));
+            self.points.extend(paint(vec2(across, down) * size).map(|color| Point { at, normal, color }));
         }
     }
 
@@ -76,13 +99,13 @@ impl Model {
         while along < 1.0 {
             let (reach, ahead) = (radius(along), (along + 1e-3).min(1.0));
             let slope = (radius(ahead) - reach) / (1e-3 * length);
-            for round in steps(TAU * reach) {
+            for round in steps(TAU * reach * self.scale) {
                 let (sin, cos) = sincosf(TAU * round);
                 let out = a * cos + b * sin;
                 let (at, normal) = (from.lerp(to, along) + out * reach, (out - axis * slope).normalize());
-                self.0.push(Point { at, normal, color: paint(vec2(round, along)) });
+                self.points.push(Point { at, normal, color: paint(vec2(round, along)) });
             }
-            along += 1.0 / (DENSITY * length * (1.0 + slope * slope).sqrt());
+            along += 1.0 / (DENSITY * self.scale * length * (1.0 + slope * slope).sqrt());
         }
     }
 
@@ -97,10 +120,21 @@ impl Model {
 
     /// With `shadow`, it also darkens the ground at height 0.
     pub fn draw(&self, shadow: bool) -> Cutout {
-        let plane = |at: Vec3A| vec2(at.x - at.y, at.x + at.y) * TILE / 2.0 - Vec2::Y * at.z * Z_HEIGHT;
+        let ([picture], origin) = self.draw_with(shadow, |_, lit| [lit]);
+        (picture, origin)
+    }
+
+    /// Several pictures of one size. `paint` is given the point that a sample sees and its colour in the sun,
+    /// and gives its colour in each. Only the first has the shadow.
+    pub fn draw_with<const N: usize>(
+        &self,
+        shadow: bool,
+        paint: impl Fn(&Point, Vec3A) -> [Vec3A; N],
+    ) -> ([RgbaImage; N], Vec2) {
+        let plane = |at: Vec3A| plane(at) * self.scale;
         let cast = |at: Vec3A| plane(at - SUN * (at.z / SUN.z));
         let places = self
-            .0
+            .points
             .iter()
             .flat_map(|point| [plane(point.at), if shadow { cast(point.at) } else { Vec2::ZERO }]);
         let (low, high) =
@@ -111,7 +145,7 @@ impl Model {
 
         // At each sample: the nearest point, and the height of the highest whose shadow falls there.
         let mut samples = vec![(None::<&Point>, f32::MIN); width * size.y as usize * FINE];
-        for point in &self.0 {
+        for point in &self.points {
             let nearest = &mut samples[sample(plane(point.at))].0;
             if nearest.is_none_or(|other| (point.at - other.at).dot(EYE) > 0.0) {
                 *nearest = Some(point);
@@ -125,17 +159,32 @@ impl Model {
             (Some(point), _) => {
                 let shaded = shadow && samples[sample(cast(point.at))].1 > point.at.z + 0.07;
                 let sun = point.normal.dot(SUN).max(0.0) * if shaded { 0.15 } else { 1.0 };
-                (point.color * (SKYLIGHT + SUNLIGHT * sun)).min(Vec3A::ONE).extend(1.0)
+                paint(point, (point.color * (SKYLIGHT + SUNLIGHT * sun)).min(Vec3A::ONE))
+                    .map(|color| color.extend(1.0))
             }
-            (None, highest) => SHADOW * f32::from(highest > 0.0),
+            (None, highest) => from_fn(|picture| SHADOW * f32::from(picture == 0 && highest > 0.0)),
         };
-        let picture = RgbaImage::from_fn(size.x, size.y, |x, y| {
+        let mut pictures = from_fn(|_| RgbaImage::new(size.x, size.y));
+        for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
             let first = (y as usize * width + x as usize) * FINE;
-            let sum: Vec4 = (0..FINE * FINE).map(|at| light(first + at / FINE * width + at % FINE)).sum();
-            bytes(Vec3A::from_vec4(sum) / sum.w.max(1e-6), sum.w / (FINE * FINE) as f32).into()
-        });
-        (picture, -low)
+            let colors: [_; FINE * FINE] = from_fn(|at| light(first + at / FINE * width + at % FINE));
+            for (which, picture) in pictures.iter_mut().enumerate() {
+                let sum: Vec4 = colors.iter().map(|colors| colors[which]).sum();
+                picture[(x, y)].0 =
+                    bytes(Vec3A::from_vec4(sum) / sum.w.max(1e-6), sum.w / (FINE * FINE) as f32);
+            }
+        }
+        (pictures, -low)
     }
+}
+
+/// Where a point is drawn, at scale 1.
+pub fn plane(at: Vec3A) -> Vec2 {
+    vec2(at.x - at.y, at.x + at.y) * TILE / 2.0 - Vec2::Y * at.z * Z_HEIGHT
+}
+
+pub fn up(z: f32) -> Vec3A {
+    Vec3A::Z * z
 }
 
 /// Fractions from 0 to 1, close enough to cover this length.

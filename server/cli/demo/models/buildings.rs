@@ -6,18 +6,16 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3A, vec2, vec3a};
 use libm::sinf;
 
-use super::model::Model;
 use super::nature::{WOOD, courses};
+use super::{Model, up};
 use crate::demo::paint::{heading, rgb, speckle};
 
-const STOREY: f32 = 0.42;
+pub const STOREY: f32 = 0.42;
+/// The height of the tower's clock.
+pub const CLOCK: f32 = 1.45;
 const WHITE: u32 = 0xfaf2e2;
 const RED: u32 = 0xd8503c;
-const GLASS: u32 = 0x34466a;
-
-fn up(z: f32) -> Vec3A {
-    Vec3A::Z * z
-}
+pub const GLASS: u32 = 0x34466a;
 
 /// Two slopes over a box, from eaves at `foot` to a ridge along `along`, which is the x or the y axis.
 fn roof(model: &mut Model, foot: Vec3A, along: Vec3A, [half, rise]: [f32; 2], paint: impl Fn(Vec2) -> Vec3A) {
@@ -29,8 +27,8 @@ fn roof(model: &mut Model, foot: Vec3A, along: Vec3A, [half, rise]: [f32; 2], pa
     }
 }
 
-pub fn house(rng: &mut Rng, plaster: u32, tiles: u32) -> Model {
-    let (mut model, half, rise) = (Model::default(), 0.4, 0.34 + 0.14 * rng.f32());
+pub fn house(scale: f32, rng: &mut Rng, plaster: u32, tiles: u32) -> Model {
+    let (mut model, half, rise) = (Model::new(scale), 0.4, 0.34 + 0.14 * rng.f32());
     let (height, along) =
         (0.1 + STOREY * f32::from(rng.u8(1..=2)), if rng.bool() { Vec3A::X } else { Vec3A::Y });
     let (shutters, timbered) = (rgb([0x3f8a80, 0x4a72b0, 0xa84838][rng.usize(..3)]), plaster == WHITE);
@@ -58,10 +56,10 @@ pub fn house(rng: &mut Rng, plaster: u32, tiles: u32) -> Model {
     model
 }
 
-pub fn tower() -> Model {
-    let mut model = Model::default();
+pub fn tower(scale: f32) -> Model {
+    let mut model = Model::new(scale);
     let wall = |at: Vec2| {
-        let (dial, arch) = (at - vec2(0.0, 1.45), vec2(at.x.abs() - 0.13, (at.y - 2.0).max(0.0)));
+        let (dial, arch) = (at - vec2(0.0, CLOCK), vec2(at.x.abs() - 0.13, (at.y - 2.0).max(0.0)));
         match dial.length() {
             ..0.14 if dial.min_element().abs() < 0.018 => rgb(GLASS),
             ..0.17 => rgb(0xffffff),
@@ -105,8 +103,8 @@ pub fn lighthouse() -> Model {
     model
 }
 
-pub fn stall(stripes: u32) -> Model {
-    let mut model = Model::default();
+pub fn stall(scale: f32, stripes: u32) -> Model {
+    let mut model = Model::new(scale);
     let wares = |at: Vec2| rgb([0xf08830, 0x88c040, RED, 0xf8d848][(speckle(at * 11.0) * 3.99) as usize]);
     model.block(Vec3A::ZERO, vec3a(0.6, 0.6, 0.18), wares, |_| rgb(0xb08050));
     for foot in [vec3a(0.3, 0.3, 0.0), vec3a(-0.3, 0.3, 0.0), vec3a(0.3, -0.3, 0.0)] {
@@ -143,8 +141,8 @@ pub fn planks() -> Model {
     model
 }
 
-pub fn boat(paint: u32, phase: f32) -> Model {
-    let (mut model, deck) = (Model::default(), 0.13 + 0.02 * sinf(TAU * phase));
+pub fn boat(scale: f32, paint: u32, phase: f32) -> Model {
+    let (mut model, deck) = (Model::new(scale), 0.13 + 0.02 * sinf(TAU * phase));
     for plank in 0..=12 {
         let (z, size) = (deck * plank as f32 / 12.0, 0.76 + 0.02 * plank as f32);
         model.face(vec3a(-0.5, -0.2, 0.0) * size + up(z), [Vec3A::X * size, Vec3A::Y * 0.4 * size], |at| {

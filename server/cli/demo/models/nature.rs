@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3A, vec2, vec3a};
 use libm::sinf;
 
-use super::model::Model;
+use super::Model;
 use crate::demo::paint::{ease, heading, noise, rgb, speckle};
 
 /// The height of the sides of a ground tile.
@@ -74,12 +74,12 @@ pub fn water(seed: f32, phase: f32) -> Model {
     ground(top, fall)
 }
 
-fn scatter(rng: &mut Rng, radius: f32) -> Vec3A {
+pub fn scatter(rng: &mut Rng, radius: f32) -> Vec3A {
     (heading(TAU * rng.f32()) * radius * rng.f32().sqrt()).extend(0.0).into()
 }
 
-pub fn tree(rng: &mut Rng, leaves: u32) -> Model {
-    let (mut model, size) = (Model::default(), 0.3 + 0.1 * rng.f32());
+pub fn tree(scale: f32, rng: &mut Rng, leaves: u32) -> Model {
+    let (mut model, size) = (Model::new(scale), 0.3 + 0.1 * rng.f32());
     model.rod([Vec3A::ZERO, Vec3A::Z * 0.6], 0.055, rgb(WOOD));
     for clump in 0..22 {
         let up = clump as f32 / 21.0;
@@ -90,8 +90,8 @@ pub fn tree(rng: &mut Rng, leaves: u32) -> Model {
     model
 }
 
-pub fn pine(rng: &mut Rng) -> Model {
-    let (mut model, foot, size) = (Model::default(), scatter(rng, 0.15), 0.8 + 0.5 * rng.f32());
+pub fn pine(scale: f32, rng: &mut Rng) -> Model {
+    let (mut model, foot, size) = (Model::new(scale), scatter(rng, 0.15), 0.8 + 0.5 * rng.f32());
     model.rod([foot, foot + Vec3A::Z * 0.4], 0.05, rgb(WOOD));
     for tier in [0.0, 1.0, 2.0, 3.0] {
         let ends = [0.18, 0.66].map(|z| foot + Vec3A::Z * size * (z + 0.24 * tier));
@@ -103,8 +103,8 @@ pub fn pine(rng: &mut Rng) -> Model {
     model
 }
 
-pub fn flowers(rng: &mut Rng, petals: u32) -> Model {
-    let mut model = Model::default();
+pub fn flowers(scale: f32, rng: &mut Rng, petals: u32) -> Model {
+    let mut model = Model::new(scale);
     for _ in 0..3 {
         let (foot, size) = (scatter(rng, 0.33), 0.07 + 0.07 * rng.f32());
         model.ball(foot + Vec3A::Z * size / 2.0, size, rgb(0x4c9440));
