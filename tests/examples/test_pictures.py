@@ -1,0 +1,38 @@
+"""Each picture of the manual has the pixels that its example draws. WRITE_PICTURES=1 writes them anew."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from PIL import Image
+
+DOCS = ROOT / "docs"
+SHOWN = {
+    page.name: re.findall(r"\]\(pictures/(.+?)\)", page.read_text()) for page in sorted(DOCS.glob("*.md"))
+}
+
+
+@pytest.mark.parametrize("page", [page for page, names in SHOWN.items() if names])
+def test_a_page_shows_what_its_examples_draw(page: str, tmp_path: Path) -> None:
+    program = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL))
+    subprocess.run([sys.executable, "-W", "error", "-c", program], cwd=tmp_path, check=True, timeout=300)
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(SHOWN[page])
+
+    for name in SHOWN[page]:
+        with Image.open(tmp_path / name) as drawn:
+            if os.environ.get("WRITE_PICTURES") == "1":
+                drawn.save(DOCS / "pictures" / name, optimize=True)
+            with Image.open(DOCS / "pictures" / name) as shown:
+                assert np.array_equal(drawn, shown), (
+                    f"{name} is not what {page} draws, which is in {tmp_path}"
+                )
+
+
+def test_each_picture_is_shown_once() -> None:
+    shown = [name for names in SHOWN.values() for name in names]
+    assert sorted(path.name for path in (DOCS / "pictures").iterdir()) == sorted(shown)
