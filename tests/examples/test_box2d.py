@@ -53,9 +53,10 @@ def test_the_observation_shows_what_car_racings_own_does(server: mp.Server, rand
                 difference = np.abs((ours.astype(int) - 2).clip(0) - theirs)
                 assert difference.mean() < 2, step
                 assert difference[84:].mean() < 5, step
-                assert (things(ours) == things(theirs)).mean() > 0.97, step
+                assert (difference.max(axis=2) < 32).mean() > 0.97, step
                 seen |= set(things(ours[84:]).flat)
                 if step > 50 and not randomize:
+                    assert (things(ours) == things(theirs)).mean() > 0.97, step
                     car = [middle(things(picture[64:80, 44:52]) == 2) for picture in (ours, theirs)]
                     assert np.allclose(*car, atol=1), step
     assert seen >= {2, 3, 4, 5, 6}, "every gauge has moved"
