@@ -12,10 +12,9 @@ fn rows(studio: &Studio) -> Vec<u32> {
 
 #[test]
 fn queued_edits_keep_their_order_across_the_removal_of_a_node() {
-    let removals: [fn(&Batch); 4] = [
+    let removals: [fn(&Batch); 3] = [
         |nodes| nodes.remove(Select::Ids(&[2])),
-        |nodes| nodes.set(Rows::new().count(1)),
-        |nodes| nodes.set(Rows::new().id(&[1])),
+        |nodes| nodes.remove(Select::Rows(&[1])),
         |nodes| nodes.free().wait().unwrap(),
     ];
     for remove in removals {
@@ -35,13 +34,13 @@ fn queued_edits_keep_their_order_across_the_removal_of_a_node() {
 }
 
 #[test]
-fn a_node_that_goes_and_comes_back_has_lost_its_rows() {
+fn a_node_that_is_removed_and_comes_back_has_lost_its_rows() {
     let studio = Studio::on_cpu();
     let sprites = studio.sprites(art::solid(2, RED));
     let nodes = studio.scene.nodes(BatchOptions::new()).wait().unwrap();
     nodes.set(Rows::new().id(&[1, 2]));
     sprites.set(Rows::new().count(2).parent(&[1, 2]));
-    nodes.set(Rows::new().id(&[1]));
+    nodes.remove(Select::Ids(&[2]));
     nodes.set(Rows::new().id(&[1, 2]));
     assert_eq!(rows(&studio), [1, 2]);
 }

@@ -108,8 +108,9 @@ impl Batch {
             if counts {
                 counted.set(true, &unsent.fate);
             }
-            match self.kind {
-                BatchKind::Nodes => unsent.push_to_nodes(self.id, change),
+            match (self.kind, &change) {
+                // It removes rows of any batch, at once. Nodes that go in other ways do so as the frame ends.
+                (BatchKind::Nodes, Kind::RemoveRows(_)) => unsent.push_unmerged(self.id, change),
                 _ => unsent.push(self.id, change),
             }
         });

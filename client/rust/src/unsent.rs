@@ -19,23 +19,6 @@ pub(crate) struct Unsent {
     changes: Vec<(u32, Kind)>,
     /// Where each one's last change is.
     last: HashMap<u32, usize>,
-    /// By batch of nodes: the last change that could remove some, if it was a `SetRows`.
-    rosters: HashMap<u32, Roster>,
-}
-
-/// What a `SetRows` says of which nodes there are: their count, and their ids, worlds and parents.
-#[derive(Clone, PartialEq)]
-struct Roster(Option<u32>, [Option<Column>; 3]);
-
-impl Roster {
-    fn of(count: Option<u32>, columns: Option<&Columns>) -> Roster {
-        let columns = columns.map(|columns| [&columns.id, &columns.world, &columns.parent].map(Clone::clone));
-        Roster(count, columns.unwrap_or_default())
-    }
-
-    fn can_remove(&self) -> bool {
-        !matches!(self, Roster(None, [None, None, _]))
-    }
 }
 
 /// A change that was taken out, with its place and its object.
@@ -53,37 +36,10 @@ impl Unsent {
         }
     }
 
-    /// A node that goes takes rows of any batch along, so nothing is merged across a change that could
-    /// remove one. A `SetRows` that names the same nodes as the last removes none.
-    pub fn push_to_nodes(&mut self, batch: u32, change: Kind) {
-        let (roster, is_set) = match &change {
-            Kind::SetRows(set) => (Roster::of(set.count, set.columns.as_deref()), true),
-            Kind::PatchRows(patch) => (Roster::of(None, patch.columns.as_deref()), false),
-            Kind::SetBatch(set) if set.all_worlds.is_none() => return self.push(batch, change),
-            _ => (Roster::of(Some(0), None), false),
-        };
-        if is_set && self.rosters.get(&batch) == Some(&roster) {
-            return self.push(batch, change);
-        }
-        if roster.can_remove() {
-            self.last.clear();
-            self.rosters.remove(&batch);
-            self.rosters.extend(is_set.then_some((batch, roster)));
-        } else if let Some(&at) = self.last.get(&batch)
-            && let Kind::SetRows(last) = &self.changes[at].1
-            && Roster::of(last.count, last.columns.as_deref()).can_remove()
-        {
-            // That one may have left fewer rows than it was given.
-            self.last.remove(&batch);
-        }
-        self.push(batch, change);
-    }
-
     /// No later change is merged into this one, or into any before it.
     pub fn push_unmerged(&mut self, object: u32, change: Kind) {
         self.changes.push((object, change));
         self.last.clear();
-        self.rosters.clear();
     }
 
     /// Puts changes back ahead of those that were queued since.
