@@ -171,24 +171,44 @@ pub(crate) fn pick_bytes<S: Simd>(lanes: u8x64<S>, [a, b, c, d]: [u8; 4]) -> u8x
     lanes.swizzle_dyn_within_blocks(u8x64::block_splat(u8x16::load_array(lanes.simd, order)))
 }
 
-/// `a b >> 16`. x86 has an instruction for it that the portable vectors do not offer.
+/// `a b >> 16`. x86 has an instruction for it that the portable vectors do not offer. The wide ones are
+/// spelt out: the compiler takes their intrinsics apart, and where it cannot put them together again, as when a factor
+/// is the same all through a loop, multiplies in 32 bits at a third of the speed.
 #[inline(always)]
+#[allow(unsafe_code, reason = "one instruction in assembly")]
 pub(crate) fn high_product<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     #[cfg(target_arch = "x86_64")]
     {
+        use std::arch::asm;
         use std::arch::x86_64::*;
 
         use fearless_simd::{kernel, u16x8, u16x16};
         kernel!(
             #[inline(always)]
             fn wide(level: Avx512, a: __m512i, b: __m512i) -> __m512i {
-                _mm512_mulhi_epu16(a, b)
+                let product;
+                // SAFETY: the level has the instruction, which touches only these registers.
+                unsafe {
+                    asm!(
+                        "vpmulhuw {}, {}, {}", lateout(zmm_reg) product, in(zmm_reg) a, in(zmm_reg) b,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                }
+                product
             }
         );
         kernel!(
             #[inline(always)]
             fn half(level: Avx2, a: __m256i, b: __m256i) -> __m256i {
-                _mm256_mulhi_epu16(a, b)
+                let product;
+                // SAFETY: the level has the instruction, which touches only these registers.
+                unsafe {
+                    asm!(
+                        "vpmulhuw {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                }
+                product
             }
         );
         kernel!(

@@ -14,22 +14,25 @@ use crate::fetch::load_some;
 
 #[inline(always)]
 pub(crate) fn draw<S: Simd>(simd: S, canvas: &mut Canvas, task: &Task, entry: Entry) {
-    let (quad, shape, light) = (task.list.quad(entry), task.list.shape(entry), task.list.light(entry));
+    let (quad, shape, light) = (task.list.quad(entry), *task.list.shape(entry), task.list.light(entry));
     let Overlap { bounds: [left, top, right, bottom], offset } = Overlap::new(quad, task.bounds);
     let edges = if shape.has_edges() { task.list.edges(entry) } else { &[] };
     let (lanes, shift) = (i32x16::from_fn(simd, |lane| lane as i32), shape.shift());
     let (along, across) = (lanes * shape.u[0], lanes * shape.v[0]);
+    let steps = [shape.u[0], shape.v[0]].map(|step| step.wrapping_mul(LANES as i32));
     // One bit more, since a slope can double it.
     let (tint, gain) = (Color::splat(simd, quad.tint), light.gain + 1);
     for y in top..bottom {
         let (columns, row) = (between(edges, left..right, offset, y), &mut canvas.rows[y]);
         let normals = if let Role::Lit(area) = task.role { Some(task.scratch.row(area, y)) } else { None };
+        let first = |[a, b, c]: [i32; 3]| {
+            let (x, y) = (offset[0] + columns.start as i32, offset[1] + y as i32);
+            a.wrapping_mul(x).wrapping_add(b.wrapping_mul(y)).wrapping_add(c)
+        };
+        let mut next = (along + first(shape.u), across + first(shape.v));
         for x in columns.clone().step_by(LANES) {
-            let at = |[a, b, c]: [i32; 3]| {
-                let (x, y) = (offset[0] + x as i32, offset[1] + y as i32);
-                a.wrapping_mul(x).wrapping_add(b.wrapping_mul(y)).wrapping_add(c)
-            };
-            let (u, v) = (along + at(shape.u), across + at(shape.v));
+            let (u, v) = next;
+            next = (u + steps[0], v + steps[1]);
             let mut strength = falloff(u, v, shift);
             if strength.simd_eq(0).all_true() {
                 continue;
