@@ -6,10 +6,13 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use multiplane_cpu::{Compositor, SimdLevel};
+use multiplane_proto::SetEffect;
+use multiplane_proto::command::Kind;
+use multiplane_proto::set_effect::Of;
 use multiplane_scene::{DrawList, Preparer};
 use multiplane_workloads::Scene;
 
-use crate::support::staged::Staged;
+use crate::support::staged::{Staged, apply};
 
 /// It counts only on the threads of this test's pool, since other tests run beside it.
 struct Counting;
@@ -39,8 +42,12 @@ unsafe impl GlobalAlloc for Counting {
 fn warm_frames_allocate_nothing() {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(|_| COUNTED.set(true)).build().unwrap();
-    for scene in Scene::ALL {
+    let of = Some(Of::Layer(0));
+    let effect = SetEffect { of, blur: vec![3.0], matrix: vec![0.3; 20], ..SetEffect::default() };
+    let plain = Scene::ALL.map(|scene| (scene, Vec::new()));
+    for (scene, more) in plain.into_iter().chain([(Scene::Worlds, vec![Kind::SetEffect(effect.into())])]) {
         let mut staged = Staged::new(scene);
+        apply(&mut staged.stage, more);
         let (mut preparer, mut list) = (Preparer::default(), DrawList::default());
         let (mut compositor, mut out) = (Compositor::new(SimdLevel::best()), vec![0; 1920 * 1080 * 4]);
         let mut frame = || {
