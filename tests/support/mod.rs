@@ -1,7 +1,9 @@
 pub mod art;
+pub mod coverage;
 pub mod daemon;
 pub mod painter;
 pub mod random;
+pub mod random_figures;
 pub mod random_tree;
 pub mod random_world;
 pub mod raw;
