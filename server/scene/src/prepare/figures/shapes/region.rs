@@ -137,8 +137,8 @@ impl Triangles {
         let mut next = vec![outer.len(); self.points.len()];
         outer.iter().enumerate().rev().for_each(|(side, &[from, _])| next[from as usize] = side);
         let (mut points, mut loops) = (Vec::with_capacity(outer.len()), Vec::new());
-        for mut at in 0..self.points.len() {
-            let start = points.len();
+        for first in 0..self.points.len() {
+            let (start, mut at) = (points.len(), first);
             while let Some(&[_, to]) = outer.get(next[at]).filter(|side| side[0] as usize == at) {
                 points.push(self.points[at]);
                 next[at] += 1;
