@@ -6,8 +6,9 @@ use multiplane_proto::{Error, ErrorCode, Format, Pick, limits};
 
 use super::order::Sorter;
 use super::pane::Pane;
-use super::plan::{Plan, Target};
+use super::plan::Plan;
 use super::sink::Filled;
+use super::target::Target;
 use crate::draw::{DrawList, Pass, Probe, SCRATCH, middle};
 use crate::state::Scene;
 

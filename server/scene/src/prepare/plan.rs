@@ -3,20 +3,21 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{BVec2, DVec2, IVec2};
+use glam::DVec2;
 use multiplane_proto::{Error, Pick, limits};
 
 use super::camera::{Lens, Projection};
 use super::keys::{Sorting, Standing};
 use super::layers::Layers;
 use super::members::{Look, Member, Members};
-use super::pane::{Outline, Pane};
+use super::pane::Outline;
 use super::spans::Spans;
+use super::target::Target;
 use super::textures::Textures;
 use super::walls::Wall;
 use super::{passes, picks};
 use crate::draw::{DrawList, RUN};
-use crate::state::{Ground, NONE, Pose, Scene, Settled, Stage, Transforms};
+use crate::state::{Ground, NONE, Pose, Scene, Settled, Stage, Transforms, View};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -40,69 +41,6 @@ pub(super) struct Plan {
     pub(super) seen: Vec<Member>,
     /// How many times anything has been begun that is ordered by itself.
     pub(super) stacks: u32,
-}
-
-/// An image that quads are drawn in.
-#[derive(Clone)]
-pub(super) struct Target {
-    pub world: u32,
-    pub lens: Lens,
-    /// The part of it that is wanted.
-    pub window: Pane,
-    /// Where it is in its view.
-    pub corner: IVec2,
-    /// How many others it is within.
-    pub level: u32,
-    pub ids: bool,
-    pub normals: bool,
-    pub content: Content,
-    pub runs: Range<usize>,
-    pub surface: Surface,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Content {
-    /// Some layers, or those of them that are under one.
-    Layers { roots: Roots, choice: Choice, under: Option<i32> },
-    /// What a node's subtree has on a layer.
-    Scope { layer: i32, node: u32 },
-    /// For a mask: a frame of a sheet stretched over an outline, or with no frame all of that.
-    Stencil(Option<(u32, u32)>, Outline),
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Roots {
-    Outermost,
-    /// A layer's own content and the layers inside it.
-    Inside(i32),
-    One(i32),
-    ShownBy(i32),
-}
-
-/// Which layers are shown: those that a view chooses, or all.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Choice {
-    pub view: Option<u32>,
-    /// The view lists a layer that these are inside.
-    pub listed: bool,
-}
-
-/// What is done with a target that is not a pass.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Surface {
-    /// It only serves the last one that does not, as its mask or its normals.
-    pub serves: bool,
-    /// Premultiplied.
-    pub background: [u16; 4],
-    pub blur: DVec2,
-    pub matrix: Option<u32>,
-    /// A target, and whether it is inverted.
-    pub mask: Option<(usize, bool)>,
-    pub normals: Option<usize>,
-    /// Where it is in the target that it is drawn in, once it has been mirrored.
-    pub offset: IVec2,
-    pub flip: BVec2,
-    pub outline: Option<Outline>,
 }
 
 /// Up to [`RUN`] rows or cells of one layer, as one camera sees them.
@@ -173,25 +111,6 @@ pub(super) struct Context<'a> {
     /// It differs with each list.
     pub frame: u64,
     pub shortcuts: bool,
-}
-
-impl Target {
-    /// For a pass.
-    pub fn of_view(view: u32, world: u32, lens: Lens, ids: bool) -> Target {
-        let choice = Choice { view: Some(view), listed: false };
-        Target {
-            world,
-            lens,
-            window: Pane::of_size(lens.size()),
-            corner: IVec2::ZERO,
-            level: 0,
-            ids,
-            normals: false,
-            content: Content::Layers { roots: Roots::Outermost, choice, under: None },
-            runs: 0..0,
-            surface: Surface::default(),
-        }
-    }
 }
 
 impl Piece {
@@ -296,7 +215,7 @@ impl Plan {
 
 impl Scene {
     /// Of one of a view's cameras, with its pose as it draws.
-    pub(super) fn lens(&self, view: &crate::state::View, camera: usize) -> (Pose, Lens) {
+    pub(super) fn lens(&self, view: &View, camera: usize) -> (Pose, Lens) {
         let mut pose = self.pose(view, camera);
         let lens = Lens::new(view, &mut pose, &self.settings.ground);
         (pose, lens)

@@ -3,16 +3,18 @@
 use fearless_simd::{Level, dispatch};
 use multiplane_proto::BatchKind;
 
+use super::budget::Budget;
 use super::figures::Figures;
 use super::hung::Hung;
 use super::keys::Keys;
 use super::place::{Placer, Places, Workbench};
-use super::plan::{Content, Context, Part, Piece, Plan, PlannedRun};
-use super::sink::{Budget, Filled, Keyed, Scope, Sink};
+use super::plan::{Context, Part, Piece, Plan, PlannedRun};
+use super::sink::{Filled, Keyed, Scope, Sink};
 use super::spans::Sight;
 use super::sprites::Sprites;
 use super::stance::Stance;
 use super::surfaces::Surfaces;
+use super::target::Content;
 use super::tiles::Tiles;
 use super::upright::Axis;
 use super::walls::Lookout;

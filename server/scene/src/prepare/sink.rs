@@ -1,18 +1,18 @@
 //! Where the quads of a planned run go. A row can make any number of them, so it spills into more runs.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
-use multiplane_proto::{Error, ErrorCode, limits};
 
 use super::bins::Bins;
+use super::budget::Budget;
 use super::camera::Projection;
 use super::cutter::Cutter;
 use super::keys::{Key, Keys, Sorting};
 use super::pane::{Outline, Pane};
 use super::textures::Textures;
-use crate::draw::{BIN, Paint, RUN, Run, Texture};
+use crate::draw::{Paint, RUN, Run, Texture};
 use crate::state::{NONE, Transforms};
 
 /// Work is added to the frame's total in lumps of at least this, so that threads seldom meet.
@@ -33,14 +33,6 @@ pub(super) struct Filled {
     used: usize,
     draft: Run,
     cutter: Cutter,
-}
-
-/// What all threads have spent on a frame.
-#[derive(Default)]
-pub(super) struct Budget {
-    pub rows: AtomicU64,
-    quads: AtomicU64,
-    overlaps: AtomicU64,
 }
 
 pub(super) struct Sink<'a> {
@@ -101,32 +93,6 @@ impl Filled {
             run.quads.reserve_exact((quads * 3 / 2).next_power_of_two().min(RUN));
         }
         keys.clear(sorting, run.quads.capacity());
-    }
-}
-
-impl Budget {
-    /// Returns whether there is room for them.
-    pub fn take_overlaps(&self, count: u64) -> bool {
-        self.overlaps.fetch_add(count, Relaxed) + count <= limits::FRAME_OVERLAPS
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.rows.load(Relaxed) > limits::FRAME_ROWS || self.is_too_deep()
-    }
-
-    pub fn check(&self) -> Result<(), Error> {
-        if self.is_too_deep() {
-            let rule = format!(
-                "the sprites touch more than {} squares of {BIN}x{BIN} pixels in all",
-                limits::FRAME_OVERLAPS
-            );
-            return Err(Error::new(ErrorCode::Limit, "render", rule));
-        }
-        Error::check_limit("render", "rows in a frame", self.rows.load(Relaxed), limits::FRAME_ROWS)
-    }
-
-    fn is_too_deep(&self) -> bool {
-        self.quads.load(Relaxed).max(self.overlaps.load(Relaxed)) > limits::FRAME_OVERLAPS
     }
 }
 

@@ -8,8 +8,9 @@ use glam::IVec2;
 use super::members::Look;
 use super::order::Sorter;
 use super::pane::Pane;
-use super::plan::{Plan, Target};
+use super::plan::Plan;
 use super::sink::{Filled, Sink};
+use super::target::Target;
 use crate::draw::{Area, DrawList, Job, Jobs, Paint, Quad, Role, Work, blur};
 
 #[derive(Default)]
