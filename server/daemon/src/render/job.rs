@@ -21,7 +21,7 @@ pub(super) struct Tools {
     backend: Backend,
     preparer: Preparer,
     /// The list of the last job that finished. Jobs rarely overlap, so one is enough.
-    spare: Option<DrawList>,
+    spare: Option<Box<DrawList>>,
     /// The same for a job's `drawing` and `raw`.
     spare_drawing: Drawing,
     spare_raw: Vec<u8>,
@@ -100,7 +100,7 @@ pub(super) struct Job {
 enum Step {
     /// Straight into the outlet's payload, unless the pixels must be averaged or encoded first.
     Draw {
-        list: DrawList,
+        list: Box<DrawList>,
         drawing: Drawing,
         raw: Option<Vec<u8>>,
     },
