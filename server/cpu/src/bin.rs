@@ -92,8 +92,8 @@ impl Painter {
     }
 
     #[inline(always)]
-    pub fn resolve<S: Simd>(&mut self, simd: S, bin: &mut Bin) {
-        self.canvas.resolve(simd, bin, self.has_floor.then_some(&mut self.floor));
+    pub fn resolve<S: Simd>(&mut self, simd: S, mut bin: Bin) {
+        self.canvas.resolve(simd, &mut bin, self.has_floor.then_some(&mut self.floor));
     }
 
     #[inline(always)]
@@ -103,7 +103,9 @@ impl Painter {
 
     #[inline(always)]
     fn paint_with<S: Simd>(&mut self, simd: S, task: &Task) {
-        let Task { list, entries, bounds: bounds @ [left, top, right, bottom], shortcuts, .. } = *task;
+        let Task {
+            list, entries, bounds: bounds @ [left, top, right, bottom], destination, shortcuts, ..
+        } = *task;
         let (walk, faces) = (Walk { simd, list, bounds, shortcuts }, matches!(task.role, Role::Normals));
         let mut hidden = Hidden::new(bounds);
         self.counts.clear();
@@ -145,11 +147,17 @@ impl Painter {
                 // In so deep a pile, what the survey read has left the cache again.
                 prefetch(list.quad(later(4 * AHEAD)));
                 walk.prefetch_shape(later(AHEAD));
-            } else if list.quad(entry).paint() == Paint::Figure {
+            }
+            destination.prefetch(entries.len() - 1 - at);
+            if !faces && walk.is_sheet_copy(entry) {
+                // The cheapest quads, for which even the tests below would show.
+                walk.copy(list.quad(entry), later(1), &mut self.canvas);
+                continue;
+            }
+            if entries.len() <= PREFETCHED && list.quad(entry).paint() == Paint::Figure {
                 // Figures are not surveyed, so nothing has read their shapes yet.
                 walk.prefetch_shape(later(AHEAD));
             }
-            task.destination.prefetch(entries.len() - 1 - at);
             let patches = if !walk.is_surveyed(entry) {
                 0..0
             } else if at < surveyed {
@@ -234,6 +242,12 @@ impl<S: Simd> Walk<'_, S> {
     }
 
     #[inline(always)]
+    fn is_sheet_copy(&self, entry: Entry) -> bool {
+        let quad = self.list.quad(entry);
+        matches!(quad.paint(), Paint::Copy | Paint::MirroredCopy) && quad.texture != SCRATCH
+    }
+
+    #[inline(always)]
     fn is_surveyed(&self, entry: Entry) -> bool {
         self.has_shape(entry) && !(self.shortcuts && strips::suit(self.list.shape(entry)))
     }
@@ -294,6 +308,15 @@ impl<S: Simd> Walk<'_, S> {
         )
     }
 
+    #[inline(always)]
+    fn copy(&self, quad: &Quad, next: Entry, canvas: &mut Canvas) {
+        // The next quad may have no texture, and then any address will do.
+        let (texels, next) = (self.texels(quad), self.list.quad(next));
+        let ahead = self.list.textures.get(usize::from(next.texture)).map_or(texels, |it| &it.texels);
+        let ahead = ahead.as_ptr().wrapping_add(next.texel as usize);
+        copy::draw(self.simd, canvas, quad, texels, Overlap::new(quad, self.bounds), ahead);
+    }
+
     /// Draws the first of two entries, as `quad`. The second is drawn next.
     #[inline(always)]
     fn draw(
@@ -310,19 +333,7 @@ impl<S: Simd> Walk<'_, S> {
                 #[inline(always)]
                 || surface::draw(simd, canvas, quad, task.scratch, Overlap::new(quad, bounds)),
             ),
-            Paint::Copy | Paint::MirroredCopy => {
-                let next = list.quad(next);
-                let texture = list.textures.get(usize::from(next.texture));
-                let next = texture.and_then(|texture| texture.texels.get(next.texel as usize..));
-                copy::draw(
-                    simd,
-                    canvas,
-                    quad,
-                    self.texels(quad),
-                    Overlap::new(quad, bounds),
-                    next.unwrap_or(&[]),
-                );
-            }
+            Paint::Copy | Paint::MirroredCopy => self.copy(quad, next, canvas),
             Paint::Figure => simd.vectorize(
                 #[inline(always)]
                 || crate::figure::draw(simd, canvas, task, entry, quad),

@@ -165,7 +165,7 @@ impl Canvas {
         // Every blend leaves an opaque pixel opaque.
         let opaque = bin.pass.background[3] == WHITE;
         let mut own = [0; BIN];
-        let pass = bin.pass;
+        let pass = *bin.pass;
         for (y, row) in self.rows[..bottom - top].iter().enumerate() {
             let (pixels, mut lifted) = match &mut floor {
                 Some(floor) => floor.row(y),

@@ -39,7 +39,7 @@ pub(crate) fn draw<S: Simd>(
     quad: &Quad,
     texels: &[u32],
     overlap: Overlap,
-    next: &[u32],
+    next: *const u32,
 ) {
     let plain = !canvas.ids.wanted && quad.blend() == Blend::Normal && quad.tint == [u16::MAX; 4];
     match (plain, quad.paint() == Paint::MirroredCopy) {
@@ -57,11 +57,11 @@ fn columns<S: Simd, const PLAIN: bool, const MIRRORED: bool>(
     quad: &Quad,
     texels: &[u32],
     Overlap { bounds: [left, top, right, bottom], offset }: Overlap,
-    next: &[u32],
+    next: *const u32,
 ) {
     let (tint, blend, stride) = (Color::splat(simd, quad.tint), quad.blend(), isize::from(quad.stride));
     let first_row = quad.texel as isize + (offset[1] as isize + top as isize) * stride;
-    let (mut x, mut next) = (left, next.as_ptr());
+    let (mut x, mut next) = (left, next);
     while x < right {
         let keep = u32x16::from_slice(simd, &KEEP[LANES - (right - x).min(LANES)..][..LANES]);
         let along = offset[0] as isize + x as isize;

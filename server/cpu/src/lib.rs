@@ -84,9 +84,9 @@ impl Compositor {
         }
         let (output, scratch) = (Output::new(list, out, first), scratch.finished(list));
         self.share(list.bin_count() - first, is_late, |painter| {
-            let mut bin = output.next()?;
+            let bin = output.next()?;
             painter.paint(level, &Task::of_bin(list, &bin, scratch, shortcuts));
-            dispatch!(level, simd => painter.resolve(simd, &mut bin));
+            dispatch!(level, simd => painter.resolve(simd, bin));
             Some(())
         });
         output.position()
