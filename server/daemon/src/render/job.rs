@@ -97,7 +97,6 @@ pub(super) struct Job {
     step: Step,
 }
 
-#[allow(clippy::large_enum_variant, reason = "a box would be an allocation on every frame")]
 enum Step {
     /// Straight into the outlet's payload, unless the pixels must be averaged or encoded first.
     Draw {
