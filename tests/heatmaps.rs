@@ -60,7 +60,7 @@ fn cells_on_whole_pixels_have_exactly_their_colors() {
             let view = studio.view((300, 20));
             let map = studio.figures(Heatmaps, Style::new().colors(Colors::steps([RED, GREEN, BLUE])));
             let value = |x: u32, y: u32| [10.0, 11.0, 12.0, NAN][(x + 2 * y) as usize % 4];
-            map.set(grid([97, 3], value).xy(&[[2.0, 1.0]]).size_xy([3.0, 5.0]));
+            map.set(grid([97, 3], value).xy(&[[2.0, 1.0]]).size_xy([3.0, 5.0]).range([10.0, 12.0]));
             let expect = |colors: [[u8; 4]; 4]| {
                 studio.shot(&view).assert_each(|x, y| match (x, if y_up { 19 - y } else { y }) {
                     (x @ 2..293, y @ 1..16) => colors[((x - 2) / 3 + 2 * ((y - 1) / 5)) as usize % 4],
@@ -84,6 +84,19 @@ fn every_category_gets_its_own_color() {
             let style = Style::new().colors(Colors::steps((0..count).map(color)));
             studio.figures(Heatmaps, style).set(grid([count, 1], |x, _| x as f32).range(range));
             studio.shot(&studio.view((count, 1))).assert_each(|x, _| color(x));
+        }
+    });
+}
+
+#[test]
+fn a_category_keeps_its_color_whichever_others_are_present() {
+    on_both(|studio| {
+        let colors = [RED, GREEN, BLUE, WHITE];
+        let map = studio.figures(Heatmaps, Style::new().colors(Colors::steps(colors)));
+        let view = studio.view((2, 1));
+        for present in [[0, 1], [1, 2], [2, 2], [3, 0], [3, 9]] {
+            map.set(grid([2, 1], |x, _| present[x as usize] as f32));
+            studio.shot(&view).assert_each(|x, _| colors[usize::min(present[x as usize], 3)]);
         }
     });
 }

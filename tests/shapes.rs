@@ -182,6 +182,67 @@ fn a_translucent_stroke_is_never_drawn_twice() {
     });
 }
 
+/// Its last point is its first, but for rounding.
+fn laps(count: u32, steps: u32, radius: f64) -> Vec<[f32; 2]> {
+    let point = |step| DVec2::from_angle(TAU * f64::from(step) / f64::from(steps)) * radius;
+    (0..=count * steps).map(|step| point(step).as_vec2().into()).collect()
+}
+
+#[test]
+fn a_stroke_that_goes_over_itself_covers_its_union() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let shaky: Vec<_> =
+        laps(1, 2000, 25.0).iter().map(|point| point.map(|side| side + 0.1 * (rng.f32() - 0.5))).collect();
+    on_both(|studio| {
+        let sketch = |kind, rows| studio.sketch(kind, Style::new().cap(Cap::Round), rows, Camera::new());
+        for (points, width, half) in
+            [(&laps(20, 200, 25.0), 1.0, 0.5), (&laps(20, 200, 25.0), 0.3, 0.15), (&shaky, 3.0, 1.53)]
+        {
+            let shot = sketch(Polylines, at(32.0, 32.0).points(points).width(width));
+            shot.assert_covers("laps", EYES[0], 0.1, |p| {
+                f64::from(((p - 32.0).length() - 25.0).abs() < half)
+            });
+        }
+        let dots = sketch(Lines, at(-9.0, 30.3).to([80.0, 30.3]).width(8.0).dash(0.8));
+        dots.assert_covers("dashes", EYES[0], 0.1, |p| f64::from((p.y - 30.3).abs() < 4.0));
+    });
+    let studio = Studio::on_cpu();
+    let [once, often] = [3, (1 << 18) + 1].map(|count| {
+        let points: Vec<_> = [[5.0, 32.3], [60.0, 32.3]].into_iter().cycle().take(count).collect();
+        studio.sketch(Polylines, Style::new(), at(0.0, 0.0).points(&points).width(6.0), Camera::new())
+    });
+    assert_eq!(often.at(32, 32), WHITE);
+    often.assert_same(&once);
+}
+
+#[test]
+fn a_ring_closes_in_spite_of_rounding() {
+    let rough = [laps(1, 4, 25.0), laps(1, 5, 10.0)];
+    let exact = rough.clone().map(|ring| [&ring[..ring.len() - 1], &ring[..1]].concat());
+    assert!(rough[0] != exact[0] && rough[1] != exact[1]);
+    let studio = Studio::on_cpu();
+    let sketch = |kind, points: &[[f32; 2]]| {
+        let rows = at(32.0, 32.0).points(points).stroke(RED).width(4.0);
+        studio.sketch(kind, Style::new(), rows, Camera::new())
+    };
+    sketch(Polygons, &rough.concat()).assert_same(&sketch(Polygons, &exact.concat()));
+    sketch(Polylines, &rough[0]).assert_same(&sketch(Polylines, &exact[0]));
+    let road = sketch(Polygons, &[[-20.0, -9.0], [1e8, -9.0], [1e8, 9.0], [-20.0, 9.0]]);
+    assert_eq!(road.bounds(WHITE), Some([14, 25, 64, 39]));
+}
+
+#[test]
+fn small_polygons_stay_near_their_weight() {
+    let studio = Studio::on_cpu();
+    let places: Vec<_> = (0..36).map(|at| [at % 6, at / 6].map(|step| 2.0 + 9.17 * step as f32)).collect();
+    for (width, height, slack) in [(5.0, 3.0, 0.15), (3.0, 3.0, 0.02)] {
+        let triangles = vec![vec![[0.0, 0.0], [width, 0.0], [width / 2.0, height]]; 36];
+        let rows = Rows::new().xy(&places).points(&triangles);
+        let weight = studio.sketch(Polygons, Style::new(), rows, Camera::new()).weight();
+        assert!((weight / f64::from(18.0 * width * height) - 1.0).abs() < slack, "{width} wide: {weight}");
+    }
+}
+
 #[test]
 fn nothing_shows_between_polygons_that_share_edges() {
     let mut rng = fastrand::Rng::with_seed(3);
@@ -311,6 +372,15 @@ fn pixel_sizes_and_strokes_ignore_the_camera() {
         let shots = EYES.map(|eye| studio.sketch(Rectangles, pixels.clone(), marker.clone(), eye.camera()));
         assert_eq!(shots[0].bounds(WHITE), Some([23, 29, 41, 35]));
         shots.iter().for_each(|shot| shot.assert_same(&shots[0]));
+
+        let corners = [[-9.0, -3.0], [9.0, -3.0], [9.0, 3.0], [-9.0, 3.0], [-9.0, -3.0]];
+        for eye in EYES {
+            let marker = at(32.0, 32.0).points(&corners);
+            let shot = studio.sketch(Polygons, pixels.clone(), marker.clone(), eye.camera());
+            assert_eq!((shot.bounds(WHITE), shot.count(WHITE)), (Some([23, 29, 41, 35]), 108));
+            let shot = studio.sketch(Polylines, pixels.clone(), marker.width(2.0), eye.camera());
+            assert_eq!((shot.bounds(WHITE), shot.count(WHITE)), (Some([22, 28, 42, 36]), 96));
+        }
 
         let (strokes, zoomed) =
             (Style::new().pixel_stroke(true), Camera::new().center(0.0, 0.0).zoom_xy(10.0, 5.0));
@@ -454,5 +524,5 @@ async fn random_figures_have_the_same_bytes_however_they_are_drawn() {
         }
     }
     assert!(drawn >= 50, "only {drawn} scenes were drawn");
-    assert_eq!(format!("{:016x}", hash.digest()), "5e720430778a0eda");
+    assert_eq!(format!("{:016x}", hash.digest()), "040c7f8aec77a5ff");
 }

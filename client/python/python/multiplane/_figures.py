@@ -110,7 +110,8 @@ class Heatmaps(Batch):
 
     Settings:
         colors: The name of a colour map, such as "viridis", "magma" or "RdBu_r", or a list of colours.
-        steps: Gives each of that list an equal share, with no blending: for categories.
+        steps: Gives each of that list an equal share, with no blending: for categories. With no `range`,
+            value i has colour i.
         tiling: "square", "smooth", "hex-rows" or "hex-columns".
         pixel_size: `size` is in the view's pixels.
     """

@@ -24,7 +24,7 @@ class Shapes(Batch):
         dash: (N,) lengths of dashes, or (N, 2) with those of the gaps. A tuple is one pair for all rows.
 
     Settings:
-        pixel_size: `size` and `radius` are in the view's pixels, so that markers keep their size.
+        pixel_size: `size`, `radius` and `points` are in the view's pixels, so that markers keep their size.
         pixel_stroke: So are `width`, `dash` and the heads of arrows.
         cap: The ends of lines and dashes: "butt", "round" or "square".
     """

@@ -38,6 +38,8 @@ fn draw_row(figures: &Figures, row: usize, posed: &Posed, brush: &mut Brush) -> 
     let (range, map) = (figures.page(Range).pair(row), figures.style.colors.as_ref());
     let steps = figures.style.set.colors.as_ref().filter(|map| map.steps && !map.colors.is_empty());
     let levels = steps.map_or(256, |map| map.colors.len());
+    // Categories keep their colours whichever of them are present.
+    let range = if steps.is_some() && range[0] == range[1] { [-0.5, levels as f32 - 0.5] } else { range };
     let grid = Grid {
         list,
         columns: cells.x as usize,
@@ -126,7 +128,7 @@ fn trace_hexagons(blank: Quad, grid: &Grid, lattice: &Lattice, brush: &mut Brush
         let corners = lattice.hexagon(x, y);
         let [least, most] = [DVec2::min, DVec2::max].map(|end| corners.into_iter().fold(corners[0], end));
         if let Some(blank) = colored(blank, color(x as usize, y as usize))
-            && brush.start(least, most, Rule::sealed(blank, f64::MAX))
+            && brush.start(least, most, Rule::sealed(blank, 1.0))
         {
             brush.ring_of(corners.into_iter());
             brush.finish(blank);

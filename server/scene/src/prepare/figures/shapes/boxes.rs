@@ -107,7 +107,7 @@ impl Brush<'_, '_> {
             }
         }
         let (pen, reach) = (&Pen { round_joins: false, ..*pen }, rounded.reach() + pen.reach());
-        if self.start(rounded.center - reach, rounded.center + reach, Rule::EXACT) {
+        if self.start(rounded.center - reach, rounded.center + reach, pen.rule()) {
             self.with_path(Some(pen), |brush, path| {
                 outline(rounded, WHOLE, path);
                 brush.stroke(pen, path, true);

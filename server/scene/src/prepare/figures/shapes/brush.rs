@@ -8,6 +8,7 @@ use glam::{DVec2, IVec2};
 use super::path::Path;
 use super::pen::Pen;
 use super::raster::{Column, Raster, Rule, TILE};
+use super::union::Union;
 use crate::draw::{Form, Paint, Quad, Shape, Texture};
 use crate::prepare::pane::Pane;
 use crate::prepare::sink::Sink;
@@ -22,6 +23,7 @@ pub(in crate::prepare) struct Brush<'a, 'b> {
     pub size: DVec2,
     level: Level,
     raster: Raster,
+    union: Union,
     path: Path,
     /// With the place that is kept for them.
     masks: Option<(usize, Texture)>,
@@ -34,6 +36,7 @@ impl<'a, 'b> Brush<'a, 'b> {
             size,
             level: Level::new(),
             raster: Raster::default(),
+            union: Union::default(),
             path: Path::default(),
             masks: None,
         }
@@ -59,8 +62,11 @@ impl<'a, 'b> Brush<'a, 'b> {
     #[inline]
     pub(super) fn edge(&mut self, from: DVec2, to: DVec2) {
         if self.sink.charge(1) {
-            let pixels = self.raster.edge(from, to);
-            self.sink.charge(pixels / 4);
+            let cost = match self.raster.rule.unites {
+                true => self.union.edge(from, to, self.raster.pane),
+                false => self.raster.edge(from, to) / 4,
+            };
+            self.sink.charge(cost);
         }
     }
 
@@ -68,7 +74,7 @@ impl<'a, 'b> Brush<'a, 'b> {
     pub fn ring_of(&mut self, mut points: impl Iterator<Item = DVec2>) {
         if let Some(first) = points.next() {
             points.chain([first]).fold(first, |from, to| {
-                if from.y != to.y {
+                if from.y != to.y || self.raster.rule.unites {
                     self.edge(from, to);
                 }
                 to
@@ -86,6 +92,9 @@ impl<'a, 'b> Brush<'a, 'b> {
 
     /// Fills what the edges since the start enclose.
     pub fn finish(&mut self, blank: Quad) {
+        if self.raster.rule.unites {
+            self.union.drain(&mut self.raster, self.sink);
+        }
         dispatch!(self.level, _simd => self.sweep(blank));
     }
 

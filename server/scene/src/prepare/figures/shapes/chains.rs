@@ -59,12 +59,22 @@ impl Bounds {
     }
 }
 
+/// For each of `rest`, whether it is back at `first`, but for such rounding as sines and cosines leave. That goes by
+/// how far they have been along each axis, so that neither short steps nor thin shapes count.
+pub(super) fn returns(first: [f32; 2], rest: &[[f32; 2]]) -> impl Iterator<Item = bool> {
+    rest.iter().scan(DVec2::ZERO, move |furthest, &point| {
+        let gap = (Vec2::from(point).as_dvec2() - Vec2::from(first).as_dvec2()).abs();
+        *furthest = furthest.max(gap);
+        Some(gap.cmple(1e-6 * *furthest).all())
+    })
+}
+
 /// A point that repeats the first of its ring closes that, and is no part of it.
 pub(super) fn rings(points: &[[f32; 2]]) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut start = 0;
     std::iter::from_fn(move || {
         let (first, rest) = points.get(start..)?.split_first()?;
-        let ring = start..start + 1 + rest.iter().position(|point| point == first).unwrap_or(rest.len());
+        let ring = start..start + 1 + returns(*first, rest).position(|is_back| is_back).unwrap_or(rest.len());
         start = ring.end + 1;
         Some(ring)
     })

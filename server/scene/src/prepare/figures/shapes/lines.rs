@@ -7,7 +7,6 @@ use multiplane_proto::columns::Attribute::{Size, Stroke, To, Xy};
 use super::Row;
 use super::brush::Brush;
 use super::pen::{Pen, Segment};
-use super::raster::Rule;
 use super::rounded::{Rounded, WHOLE};
 use crate::state::Turn;
 
@@ -30,7 +29,7 @@ pub(super) fn line(row: &Row, brush: &mut Brush) {
         }
         // Its caps overlap.
         Some(_) => {
-            if start(line, pen.reach(), brush) {
+            if start(&pen, line, pen.reach(), brush) {
                 trace(&pen, line, brush);
                 brush.finish(pen.blank);
             }
@@ -47,7 +46,7 @@ pub(super) fn arrow(row: &Row, brush: &mut Brush) {
     // A short arrow is all head, and shrinks with its length.
     let head = head * (arrow.length / head.x).min(1.0);
     let reach = pen.reach() + head.y * pen.stretch;
-    if !(head.x > 0.0 && start(arrow, reach, brush)) {
+    if !(head.x > 0.0 && start(&pen, arrow, reach, brush)) {
         return;
     }
     let neck = arrow.to - pen.axes.of(arrow.direction * head.x);
@@ -57,7 +56,7 @@ pub(super) fn arrow(row: &Row, brush: &mut Brush) {
     if pen.blank != whole {
         // Its dashes are too fine to see, and have made the shaft fainter than the head.
         brush.finish(pen.blank);
-        start(arrow, reach, brush);
+        start(&pen, arrow, reach, brush);
     }
     let barb = pen.axes.of(arrow.direction.perp() * head.y / 2.0);
     brush.ring_of([neck + barb, arrow.to, neck - barb].into_iter());
@@ -78,8 +77,8 @@ fn fill(pen: &Pen, Segment { from, to, direction, length }: Segment, brush: &mut
     brush.fill_box(pen.blank, &rounded, WHOLE);
 }
 
-fn start(Segment { from, to, .. }: Segment, reach: f64, brush: &mut Brush) -> bool {
-    brush.start(from.min(to) - reach, from.max(to) + reach, Rule::EXACT)
+fn start(pen: &Pen, Segment { from, to, .. }: Segment, reach: f64, brush: &mut Brush) -> bool {
+    brush.start(from.min(to) - reach, from.max(to) + reach, pen.rule())
 }
 
 fn trace(pen: &Pen, segment: Segment, brush: &mut Brush) {

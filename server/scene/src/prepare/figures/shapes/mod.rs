@@ -18,6 +18,7 @@ mod region;
 mod rounded;
 mod slab;
 mod stroker;
+mod union;
 
 use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute;

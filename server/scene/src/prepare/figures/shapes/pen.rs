@@ -7,6 +7,7 @@ use multiplane_proto::columns::Attribute::{Dash, Stroke, Width};
 use multiplane_proto::{BatchKind, Cap};
 
 use super::brush::Brush;
+use super::raster::Rule;
 use super::{Row, faded};
 use crate::draw::Quad;
 use crate::state::Turn;
@@ -77,6 +78,11 @@ impl Pen {
     /// The furthest from a path that it draws, in pixels.
     pub fn reach(&self) -> f64 {
         LONGEST_MITER * self.half * self.stretch + 1.0
+    }
+
+    /// For a path that never comes back over itself. Its dashes still may overlap.
+    pub fn rule(&self) -> Rule {
+        if self.dash.is_some() { Rule::UNION } else { Rule::EXACT }
     }
 
     /// How far a cap goes past the end of a line.

@@ -6,11 +6,16 @@ use multiplane_proto::columns::Attribute::Fill;
 
 use super::Row;
 use super::brush::Brush;
-use super::chains::{Chains, Placing, rings};
+use super::chains::{Chains, Placing, returns, rings};
 use super::pen::Pen;
 use super::raster::Rule;
 use super::region::Region;
 use crate::draw::Quad;
+
+/// In pixels. A fill's seal grows from nothing to whole between these thicknesses, and between these areas. Below
+/// them it would be much of the polygon's weight.
+const THIN: [f64; 2] = [0.5, 1.0];
+const SMALL: [f64; 2] = [6.0, 12.0];
 
 /// What is remembered of a row's points.
 struct Traced {
@@ -40,17 +45,18 @@ fn read<'a>(row: &Row<'a>, is_polygon: bool) -> (&'a [[f32; 2]], Arc<Traced>, Pl
         [] => Chains::new(points, std::iter::empty(), false),
         // One that comes back to its start has a corner there, and no ends.
         [first, rest @ ..] => {
-            Chains::new(points, std::iter::once(0..points.len()), rest.last() == Some(first))
+            let closed = returns(*first, rest).last() == Some(true);
+            Chains::new(points, std::iter::once(0..points.len() - usize::from(closed)), closed)
         }
     };
     let traced = list.made(|_| true, || Traced { chains: trace(), region: OnceLock::new() });
-    (points, traced, Placing { at: row.posed.at, axes: row.figures.lying(&row.posed) })
+    (points, traced, Placing { at: row.posed.at, axes: row.figures.sized(&row.posed) })
 }
 
 fn stroke(row: &Row, points: &[[f32; 2]], chains: &Chains, placing: Placing, brush: &mut Brush) {
-    let Some(pen) = Pen::of(row, || placing.axes) else { return };
+    let Some(pen) = Pen::of(row, || row.figures.lying(&row.posed)) else { return };
     let [low, high] = placing.around(chains.bounds);
-    if brush.start(low - pen.reach(), high + pen.reach(), Rule::EXACT) {
+    if brush.start(low - pen.reach(), high + pen.reach(), Rule::UNION) {
         chains.trace(points, placing, Some(&pen), brush);
         brush.finish(pen.blank);
     }
@@ -62,11 +68,13 @@ fn fill(row: &Row, blank: Quad, points: &[[f32; 2]], traced: &Traced, placing: P
         return;
     }
     let region = traced.region.get_or_init(|| Region::of(points, brush.sink));
-    let thickness = region.area * placing.axes.determinant().abs() / (high - low).max_element();
+    let area = region.area * placing.axes.determinant().abs();
+    let between = |value: f64, [least, most]: [f64; 2]| (value - least) / (most - least);
+    let strength = between(area / (high - low).max_element(), THIN).min(between(area, SMALL));
     if brush.start(
         low,
         high,
-        if row.figures.adds_up() { Rule::EVEN_ODD } else { Rule::sealed(blank, thickness) },
+        if row.figures.adds_up() { Rule::EVEN_ODD } else { Rule::sealed(blank, strength) },
     ) {
         match &region.outline {
             Some((points, chains)) => chains.trace(points, placing, None, brush),

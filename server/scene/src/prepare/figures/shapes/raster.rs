@@ -10,7 +10,7 @@ use crate::prepare::shape::round;
 /// The side of a tile. Larger ones hold more that no edge touches, and smaller ones make more quads.
 pub(super) const TILE: usize = 8;
 /// The area of a pixel.
-const ONE: i32 = 1 << 14;
+pub(super) const ONE: i32 = 1 << 14;
 
 /// Added for each edge that is left of a pixel's centre. An odd number makes a sum's top bit differ from the next.
 const CENTER: i32 = i32::MIN;
@@ -23,24 +23,24 @@ pub(super) type Tile = [Column; TILE];
 #[derive(Clone, Copy, Default)]
 pub(in crate::prepare) struct Rule {
     even_odd: bool,
+    /// The edges may go round a point many times, and it is covered once.
+    pub(super) unites: bool,
     /// From 0, for none, to 2.
     seal: f32,
 }
 
 impl Rule {
-    pub(super) const EXACT: Rule = Rule { even_odd: false, seal: 0.0 };
-    pub(super) const EVEN_ODD: Rule = Rule { even_odd: true, seal: 0.0 };
+    pub(super) const EXACT: Rule = Rule { even_odd: false, unites: false, seal: 0.0 };
+    pub(super) const UNION: Rule = Rule { unites: true, ..Rule::EXACT };
+    pub(super) const EVEN_ODD: Rule = Rule { even_odd: true, ..Rule::EXACT };
 
     /// For what may share edges. Two halves of a pixel that are drawn one over the other let more through than the
     /// whole would, so edges are strengthened by as much as makes up for that. An opaque shape then covers
-    /// every pixel whose centre it holds. One whose `thickness` is under a pixel keeps its weight instead.
-    pub fn sealed(blank: Quad, thickness: f64) -> Rule {
+    /// every pixel whose centre it holds. That is with a `strength` of 1, and with 0 it keeps its weight.
+    pub fn sealed(blank: Quad, strength: f64) -> Rule {
         let through = 1.0 - f64::from(blank.tint[3]) / f64::from(u16::MAX);
         let seal = 4.0 / (1.0 + through.sqrt()) - 2.0;
-        Rule {
-            even_odd: true,
-            seal: if thickness > 0.5 { (seal * (2.0 * thickness - 1.0).min(1.0)) as f32 } else { 0.0 },
-        }
+        Rule { seal: if strength > 0.0 { (seal * strength.min(1.0)) as f32 } else { 0.0 }, ..Rule::EVEN_ODD }
     }
 
     /// From 0 to 255.
@@ -126,7 +126,7 @@ impl Raster {
 
     /// Shares out `drop` along the part of an edge that is in one row.
     #[inline(always)]
-    fn cross(&mut self, row: i32, [left, right]: [f64; 2], drop: i32) -> usize {
+    pub fn cross(&mut self, row: i32, [left, right]: [f64; 2], drop: i32) -> usize {
         let width = self.pane.size().x;
         let (first, last) = ((left as i32).clamp(0, width), (right as i32).clamp(0, width));
         if right <= 0.0 || (first == last && left >= 0.0) || right - left < 1e-6 {

@@ -1,4 +1,4 @@
-//! The edges round a stroke. They all wind the same way, so where its pieces overlap they only add up.
+//! The edges round a stroke. They all wind the same way, so where its pieces overlap they never cancel.
 
 use glam::DVec2;
 use multiplane_proto::Cap;
