@@ -220,3 +220,46 @@ fn a_camera_shows_a_layer_once_and_not_if_it_is_inside_a_hidden_one() {
         assert_eq!(studio.shot(&view).at(1, 1), BLACK);
     });
 }
+
+#[test]
+fn a_camera_stays_upright_when_its_node_faces_left_and_its_background_hides_ids() {
+    on_both(|studio| {
+        let (view, nodes) = (studio.view((32, 32)), studio.nodes());
+        nodes.set(Rows::new().xy(&[[200.0, 200.0]]).id(1));
+        studio.squares(4, on(0)).set(Rows::new().xy(&[[200.0, 190.0], [16.0, 16.0]]).id(&[7, 8]));
+        let camera = LayerCamera::new().shows([0]).viewport([0.0, 0.0, 32.0, 32.0]).parent(1);
+        studio.scene.layer_camera(5, camera.background(BLUE)).wait().unwrap();
+        for scale in [[1.0, 1.0], [-1.0, 1.0]] {
+            nodes.set(Rows::new().scale_xy(scale));
+            let shot = studio.shot(&view);
+            assert_eq!((shot.bounds(RED), shot.count(BLUE)), (Some([14, 4, 18, 8]), 32 * 32 - 16));
+            assert_eq!(view.pick_rect(0, 0, 32, 32).wait().unwrap(), [7]);
+        }
+    });
+}
+
+#[test]
+fn a_torch_lights_the_same_whatever_effect_its_bearer_has() {
+    on_both(|studio| {
+        let (view, nodes) = (studio.view_on(40, 40, WHITE), studio.nodes());
+        studio.effect(1, Effect::new().ambient([90, 90, 90]));
+        studio.scene.effect(3, Effect::new().matrix(SWAP)).wait().unwrap();
+        nodes.set(Rows::new().xy(&[[20.0, 20.0]]).id(1).crop([30.0, 12.0]));
+        studio.scene.lights(on(1)).wait().unwrap().set(Rows::new().count(1).parent(1).radius(18.0).tint(RED));
+        let plain = studio.shot(&view);
+        assert!(plain.at(21, 21)[0] > 200 && plain.at(19, 19) == [90, 90, 90, 255]);
+        nodes.set(Rows::new().effect(3));
+        studio.shot(&view).assert_same(&plain);
+    });
+}
+
+#[test]
+fn surfaces_that_span_a_vast_view_count_against_its_limit() {
+    let studio = Studio::on_cpu();
+    let (view, nodes, squares) = (studio.view((8192, 8192)), studio.nodes(), studio.squares(2, on(0)));
+    studio.scene.effect(1, Effect::new().opacity(0.5)).wait().unwrap();
+    let ids: Vec<u32> = (1..=10_000).collect();
+    nodes.set(Rows::new().count(10_000).id(&ids).effect(1));
+    [4.0, 8188.0].into_iter().for_each(|at| squares.append(Rows::new().parent(&ids).xy([at; 2])));
+    assert!(view.render().wait().unwrap_err().to_string().contains("squares of 128x128"));
+}

@@ -117,3 +117,13 @@ fn a_font_with_random_faults_is_refused_or_draws() {
     }
     assert!(refused > 20 && drawn > 100, "{refused} were refused and {drawn} drew");
 }
+
+#[test]
+fn a_font_whose_lookups_would_take_minutes_to_read_is_refused() {
+    let mut file = serif().to_vec();
+    let (_, table) = tables(serif()).find(|(name, _)| name == b"GPOS").unwrap();
+    // Every count and offset is then 2,056, so all lookups share as many subtables.
+    file[table.start + 8..table.end].fill(8);
+    let error = Studio::on_cpu().server.font(&file[..]).wait().unwrap_err().to_string();
+    assert!(error.contains("its GPOS table is damaged"), "{error}");
+}

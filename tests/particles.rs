@@ -278,3 +278,13 @@ fn a_bad_emitter_is_refused_by_name() {
     }
     assert!(studio.scene.list().wait().unwrap().batches.is_empty());
 }
+
+#[test]
+fn gravity_points_up_where_y_does() {
+    let studio = Studio::on_cpu().with_scene(SceneOptions::new().y_up(true));
+    let (sheet, emitter) = (studio.sheet(solid(1, WHITE)), Emitter::new().burst(1).gravity(0.0, -0.1));
+    let batch = studio.scene.emitters(Some(&sheet), emitter, BatchOptions::new()).wait().unwrap();
+    batch.set(Rows::new().xy(&[[64.5, 63.5]]));
+    let stand = Stand { view: studio.view_on(128, 128, BLACK), studio, batch };
+    assert_eq!([stand.dots(0), stand.dots(20)], [[[64, 64]], [[64, 84]]]);
+}

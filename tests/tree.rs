@@ -265,3 +265,38 @@ fn turned_and_nested_crops_keep_exactly_the_pixels_inside_them() {
         }
     });
 }
+
+#[test]
+fn scales_that_multiply_past_any_number_end_no_session() {
+    let studio = Studio::on_cpu();
+    let (view, nodes, squares) = (studio.view((16, 16)), studio.nodes(), studio.squares(4, on(0)));
+    let (ids, parents): (Vec<u32>, Vec<u32>) = (0..2000).map(|at| (at + 1, at)).unzip();
+    squares.set(Rows::new().count(2000).parent(&ids));
+    for (scale, covered) in [([2.0; 2], true), ([1e30; 2], true), ([3.0, 1e-20], false), ([0.0; 2], false)] {
+        nodes.set(Rows::new().count(2000).id(&ids).parent(&parents).scale_xy(scale).rotation(0.3));
+        assert!(studio.shot(&view).at(0, 0) == RED || !covered);
+    }
+}
+
+#[test]
+fn a_row_with_a_new_parent_does_not_glide_even_among_new_rows() {
+    let studio = Studio::on_cpu().with_scene(SceneOptions::new().interpolate(true));
+    let (view, nodes, squares) = (studio.view((64, 64)), studio.nodes(), studio.squares(2, on(0)));
+    nodes.set(Rows::new().xy(&[[10.0; 2], [50.0; 2]]).id(&[1, 2]));
+    squares.set(Rows::new().xy(&[[20.0; 2]]).id(&[5]).parent(&[1]));
+    studio.scene.step().wait().unwrap();
+    squares.set(Rows::new().xy(&[[500.0; 2], [-20.0; 2]]).id(&[6, 5]).parent(&[1, 2]));
+    assert_eq!(studio.shot_at(Tick::Next.fraction(0.25), &view).bounds(RED), Some([29, 29, 31, 31]));
+}
+
+#[test]
+fn a_shared_node_can_become_one_in_each_world() {
+    let studio = Studio::on_cpu().with_scene(SceneOptions::new().worlds(2));
+    let nodes = studio.scene.nodes(BatchOptions::new().all_worlds(true)).wait().unwrap();
+    nodes.set(Rows::new().count(1).id(1));
+    studio.squares(2, on(0)).set(Rows::new().count(2).parent(1).world(&[0, 1]));
+    assert_eq!(studio.row_counts(), [1, 2]);
+    nodes.configure(BatchOptions::new().all_worlds(false));
+    nodes.set(Rows::new().count(2).id(1).world(&[0, 1]));
+    assert_eq!(studio.row_counts(), [2, 2]);
+}

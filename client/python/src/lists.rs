@@ -70,6 +70,9 @@ struct Grids {
 
 impl Grids {
     fn read(argument: Argument, value: &Bound<PyAny>, width: Option<usize>) -> PyResult<Grids> {
+        let dtype = value.getattr_opt(intern!(value.py(), "dtype"))?;
+        let ragged = dtype.map_or(Ok(false), |dtype| dtype.eq("object"))?;
+        let value = &if ragged { value.call_method0("tolist")? } else { value.clone() };
         let is_list = is_sequence(value) && (value.is_empty()? || !is_flat(&value.get_item(0)?)?);
         let mut grids = Grids { numbers: Vec::new(), sizes: Vec::new(), each: is_list };
         let mut add = |array: &Bound<PyAny>| {

@@ -57,7 +57,7 @@ macro_rules! whole {
 }
 whole!(u8, u16, u32, i16, i32, i64);
 
-/// Rounding is expected, and overflow is not. NaN is left for the daemon to reject.
+/// Rounding is expected, and overflow is not. NaN and infinities are left for the daemon to judge.
 impl Narrow for f32 {
     const RANGE: Option<(i64, i64)> = None;
 
@@ -65,7 +65,9 @@ impl Narrow for f32 {
     fn narrow(number: Wide) -> (f32, bool) {
         match number {
             Wide::Whole(number) => (number as f32, true),
-            Wide::Float(number) => (number as f32, (number as f32).abs() != f32::INFINITY),
+            Wide::Float(number) => {
+                (number as f32, (number as f32).abs() != f32::INFINITY || number.is_infinite())
+            }
         }
     }
 }

@@ -299,3 +299,21 @@ def test_a_bad_setting_makes_no_batch(scene, call, words):
     with pytest.raises(mp.Error, match=words):
         eval(call)
     assert scene.list().batches == {}
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_infinite_values_take_the_end_colours(scene, view, dtype):
+    values = np.array([[-np.inf, np.inf]], dtype)
+    scene.heatmaps(colors=[RED, BLUE]).set(values=values, size=2, range=(0, 1))
+    assert_array_equal(view.render(), boxes((0, 0, 2, 2, RED), (2, 0, 2, 2, BLUE)))
+
+
+def test_an_array_of_arrays_is_a_list_of_them(scene, view):
+    shapes = np.empty(2, object)
+    shapes[:] = [np.array([(0, 0), (8, 0), (0, 8)]), np.array([(9, 0), (14, 0), (14, 4), (9, 4)])]
+    polygons = scene.polygons()
+    polygons.set(points=list(shapes))
+    listed = view.render()
+    polygons.set(points=shapes)
+    assert listed[..., 0].any()
+    assert_array_equal(view.render(), listed)

@@ -21,7 +21,8 @@ pub(super) fn decode(attribute: ListAttribute, given: &proto::Lists, count: usiz
     };
     if ends.len() != 4 * count {
         return Err(wrong_length(format!(
-            "has {} bytes of ends, and needs {} for {count} rows",
+            "has {} values, with {} bytes of ends, and needs {} for {count} rows",
+            ends.len() / 4,
             ends.len(),
             4 * count
         )));

@@ -33,9 +33,9 @@ impl Packed {
         let expected = values * width as usize;
         if bytes.len() != expected {
             let what = if uniform { "one value for all rows".to_owned() } else { format!("{count} rows") };
+            let (given, whole) = (bytes.len(), bytes.len() / width as usize);
             return wrong_length(format!(
-                "has {} bytes, and needs {expected} for {what} of width {width}",
-                bytes.len()
+                "has {whole} values in {given} bytes, and needs {expected} for {what} of width {width}"
             ));
         }
         let packed = Packed {

@@ -32,7 +32,12 @@ impl Budget {
             );
             return Err(Error::new(ErrorCode::Limit, "render", rule));
         }
-        Error::check_limit("render", "rows in a frame", self.rows.load(Relaxed), limits::FRAME_ROWS)
+        Error::check_limit(
+            "render",
+            "rows in a frame, with their glyphs, edges, dashes and particles,",
+            self.rows.load(Relaxed),
+            limits::FRAME_ROWS,
+        )
     }
 
     fn is_too_deep(&self) -> bool {

@@ -124,7 +124,8 @@ impl Plan {
         let lie = if flip.x == flip.y { run.projection.turn } else { run.projection.turn.transposed() };
         let center = in_world(&camera.center, world).map_or(DVec2::ZERO, DVec2::from);
         let center = parent.at() + parent.turn.of(scene.settings.ground.plane(center));
-        let heading = Turn::towards(parent.turn.x / parent.turn.lengths().x).transposed();
+        // By its y axis, which stays as it is when a character is mirrored to face the other way.
+        let heading = Turn::towards(-parent.turn.y.perp() / parent.turn.lengths().y).transposed();
         let heading = if camera.level() || !heading.is_finite() { Turn::NONE } else { heading };
         let ([zoom], [rotation]) = (
             in_world(&camera.zoom, world).unwrap_or([1.0]),

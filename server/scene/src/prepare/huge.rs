@@ -80,6 +80,10 @@ impl Axis {
             scale = (4.0 * reach).copysign(scale);
         }
         let from_line = pixels.map(|end| (end - to_line) / scale);
+        // Nested nodes can multiply a scale past the range of f64.
+        if !(line + from_line[0] + from_line[1]).is_finite() {
+            return None;
+        }
         let first = (line + from_line[0] - 1.0).floor().clamp(0.0, side - 1.0);
         let end = (line + from_line[1] + 1.0).ceil().clamp(first + 1.0, side);
         let texels = from_line.map(|texels| line - first + texels);

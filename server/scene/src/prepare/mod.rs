@@ -69,6 +69,8 @@ use crate::state::{Scene, Stage};
 
 /// What a run costs before its first row, in rows.
 const RUN_COST: usize = 32;
+/// Room for this many quads is kept, whatever frames need.
+const SPARE_QUADS: u64 = 1 << 17;
 
 /// Makes DrawLists on the current rayon pool. It keeps its buffers, so once they have grown to the
 /// size of the scene it allocates nothing.
@@ -182,6 +184,7 @@ impl Preparer {
         let started = Instant::now();
         self.sorter.trade(&mut self.filled, list);
         self.sorter.forget();
+        self.trim();
         list.jobs.clear();
         self.plan.make(context, views, picks, list)?;
         self.filled.resize_with(self.filled.len().max(self.plan.runs.len()), Default::default);
@@ -235,6 +238,19 @@ impl Preparer {
         })
     }
 
+    /// Each planned run keeps the room of the largest that it has been. If large ones move about among many
+    /// small ones, that adds up, and is given back.
+    fn trim(&mut self) {
+        let (used, Stats { tested, visible, .. }) =
+            (self.plan.runs.len().min(self.filled.len()), self.last.2);
+        if self.filled[..used].iter().map(Filled::capacity).sum::<usize>() as u64
+            > 4 * (tested + visible) + SPARE_QUADS
+        {
+            self.filled[..used].fill_with(Filled::default);
+            self.buffers[..used].fill_with(Buffers::default);
+        }
+    }
+
     /// Fills and bins the runs of some targets.
     fn fill_level(
         &mut self,
@@ -273,7 +289,8 @@ impl Preparer {
         );
         budget.check()?;
         if !are_passes {
-            surfaces.survey(plan, targets, filled, &mut list.jobs);
+            surfaces.survey(plan, targets, filled, budget, &mut list.jobs);
+            budget.check()?;
             let each = filled[runs].par_iter_mut().zip(planned).with_min_len(runs_to_a_task);
             each.for_each(|(filled, planned)| bin(filled, surfaces.grids[planned.target]));
         }

@@ -1,11 +1,14 @@
 //! Walking the layers of a target, and making a surface of each that is drawn as one image.
 
+use glam::DVec2;
 use multiplane_proto::{Error, SetEffect};
 
 use super::members::Look;
+use super::pane::Outline;
 use super::plan::{Context, Part, Piece, Plan, PlannedRun};
-use super::target::{Choice, Content, Roots};
-use crate::state::{NONE, Owner};
+use super::target::{Choice, Content, Roots, Target};
+use crate::draw::WHITE;
+use crate::state::{NONE, Owner, Turn};
 
 impl Plan {
     pub(super) fn add_content(
@@ -13,6 +16,7 @@ impl Plan {
         context @ Context { scene, .. }: Context,
         target: usize,
     ) -> Result<(), Error> {
+        self.cover_ids(context, target);
         match self.targets[target].content {
             Content::Scope { layer, node } => self.add_members(context, target, layer, node),
             Content::Layers { roots: Roots::Outermost, choice, under } => {
@@ -40,6 +44,17 @@ impl Plan {
                 );
                 Ok(())
             }
+        }
+    }
+
+    /// A camera layer's background hides what is behind it from picks too. A clear quad gives it id 0.
+    fn cover_ids(&mut self, Context { scene, .. }: Context, target: usize) {
+        let Target { ids, lens, surface, .. } = self.targets[target];
+        if ids && surface.background[3] >= WHITE / 2 {
+            let whole = Outline { corner: DVec2::ZERO, sides: Turn::NONE.scaled(lens.camera.size) };
+            let look = Look { tint: Some([0; 4]), ..Look::new(None, Default::default()) };
+            let run = self.next_stack(target, (lens.camera, scene.settings.ground));
+            self.add_piece(&run, 1, Piece::loose(Part::Stencil(None, whole), look));
         }
     }
 

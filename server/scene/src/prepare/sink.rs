@@ -13,7 +13,7 @@ use super::keys::{Key, Keys, Sorting};
 use super::pane::{Outline, Pane};
 use super::textures::Textures;
 use crate::draw::{Paint, RUN, Run, Texture};
-use crate::state::{NONE, Transforms};
+use crate::state::{Crop, NONE, Transforms};
 
 /// Work is added to the frame's total in lumps of at least this, so that threads seldom meet.
 const LUMP: u64 = 1 << 14;
@@ -64,6 +64,11 @@ pub(super) struct Scope<'a> {
 impl Filled {
     pub fn runs(&self) -> &[Keyed] {
         &self.all[..self.used]
+    }
+
+    /// The quads that it has room for.
+    pub fn capacity(&self) -> usize {
+        self.all.iter().map(|keyed| keyed.run.quads.capacity()).sum::<usize>() + self.draft.quads.capacity()
     }
 
     pub fn runs_mut(&mut self) -> &mut [Keyed] {
@@ -222,7 +227,9 @@ impl<'a> Sink<'a> {
         let Scope { camera, transforms, node, window, .. } = self.scope;
         (self.crop, self.cuts) = (Some(crop), crop != NONE || self.is_narrowed());
         self.filled.cutter.reset(window);
-        while let Some(next) = transforms.crops.get(crop as usize).filter(|next| next.scope == node)
+        // Those outside of the image cut that instead. A scope's slot is above those of the scopes round it.
+        let is_inside = |next: &&Crop| next.scope.wrapping_add(1) >= node.wrapping_add(1);
+        while let Some(next) = transforms.crops.get(crop as usize).filter(is_inside)
             && self.charge(1)
         {
             self.filled

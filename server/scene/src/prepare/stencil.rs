@@ -27,7 +27,7 @@ pub(super) fn add(
     projection: &Projection,
     sink: &mut Sink,
 ) {
-    let blank = Quad { paint: Paint::Nearest as u8, ..look.blank([u16::MAX; 4]) };
+    let blank = Quad { paint: Paint::Nearest as u8, ..look.blank(look.tinted([u16::MAX; 4])) };
     let Some((sheet, frame)) = frame else {
         let (texture, region) = &*WHITE;
         let quad = Quad {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
+use super::budget::Budget;
 use super::members::Look;
 use super::order::Sorter;
 use super::pane::Pane;
@@ -39,7 +40,14 @@ impl Surfaces {
     }
 
     /// Gives the surfaces of a level, whose runs are filled, their grids and islands.
-    pub fn survey(&mut self, plan: &Plan, level: Range<usize>, filled: &[Filled], jobs: &mut Jobs) {
+    pub fn survey(
+        &mut self,
+        plan: &Plan,
+        level: Range<usize>,
+        filled: &[Filled],
+        budget: &Budget,
+        jobs: &mut Jobs,
+    ) {
         let quads = |at: usize| {
             filled[plan.targets[at].runs.clone()].iter().flat_map(Filled::runs).flat_map(|it| &it.run.quads)
         };
@@ -56,6 +64,12 @@ impl Surfaces {
                 [Some(at), surface.mask.map(|(mask, _)| mask), surface.normals].into_iter().flatten()
             {
                 self.grids[target] = grid;
+                // Each run has a place for every bin, even an empty one.
+                let runs: usize =
+                    filled[plan.targets[target].runs.clone()].iter().map(|it| it.runs().len()).sum();
+                if !budget.take_overlaps((grid.bin_count() * (runs + 1)) as u64) {
+                    return;
+                }
             }
 
             self.by_bin.clear();

@@ -74,7 +74,7 @@ impl Batch {
     /// A row that moves to another parent does not glide, since its last place was in other units.
     pub(super) fn note_new_parents(&mut self, parents: &Column, rows: &Rows) {
         let old = self.column(Attribute::Parent).clone();
-        // With new ids, a row's last parent is not known, and is usually the same.
+        // With new ids, `carry_over` has seen to it.
         let same_ids = rows.get(Attribute::Id).is_none_or(|ids| ids.is_like(self.column(Attribute::Id)));
         if same_ids && self.place.was_at.slots().next().is_some() && !parents.is_like(&old) {
             (0..rows.count)
@@ -110,7 +110,13 @@ impl Batch {
         if !has_clips && slots.clone().next().is_none() || same_ids && same_worlds && old.rows == new.rows {
             return;
         }
-        let origins = trace(old, new);
+        let mut origins = trace(old, new);
+        if let Some(parents) = rows.get(Attribute::Parent) {
+            for (row, Origin { row: was, unsure }) in origins.iter_mut().enumerate() {
+                *unsure |= was
+                    .is_some_and(|was| self.column(Attribute::Parent).get(was as usize) != parents.get(row));
+            }
+        }
         self.work += old.rows + new.rows;
         let [clip, start, teleport] =
             [Attribute::Clip, Attribute::Start, Attribute::Teleport].map(|it| it as usize);
@@ -152,7 +158,7 @@ struct Names<'a> {
 #[derive(Clone, Copy)]
 struct Origin {
     row: Option<u32>,
-    /// Several rows have its name, and their number has changed, so `row` is a guess.
+    /// Several rows have its name, and their number has changed, so `row` is a guess. Or it has another parent.
     unsure: bool,
 }
 

@@ -103,7 +103,9 @@ impl Scene {
             let (node, named) = (tree.node(slot), self.named_layer(id, batch, row)?);
             let (layer, led) =
                 if named == NO_LAYER { (node.layer, node.leader != NONE) } else { (named, false) };
-            let section = Section { world: name.world, layer, scope: node.scope, led };
+            // In an image of its own, a light would cover other lights, and meet no normals.
+            let scope = if batch.kind == BatchKind::Lights { NONE } else { node.scope };
+            let section = Section { world: name.world, layer, scope, led };
             placed.push((section, tree.rank(slot, batch.place.serial), row as u32, slot));
             last = slot;
         }

@@ -63,7 +63,7 @@ pub(crate) use sheet::{Details, Sheet, SheetFrame, check_frame};
 pub use stage::Stage;
 pub(crate) use style::Style;
 pub(crate) use tilemap::Tilemap;
-pub(crate) use transform::Transform;
+pub(crate) use transform::{Crop, Transform};
 pub(crate) use transforms::Transforms;
 pub(crate) use tree::{NONE, Name, Tree};
 pub(crate) use turn::Turn;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use multiplane_proto::columns::{Attribute, NO_LAYER};
 use multiplane_proto::{BatchKind, Error, ErrorCode, limits};
 
@@ -147,7 +147,12 @@ impl Tree {
 
     /// The nodes of an earlier tree that this one lacks.
     pub(super) fn lost_from(&self, earlier: &Tree) -> Vec<Name> {
-        let is_lost = |name: &Name| self.place_of(*name).is_none();
+        let any_shared = earlier.nodes.iter().any(|node| node.name.world == NONE);
+        let ids: HashSet<u32> =
+            self.nodes.iter().take_while(|_| any_shared).map(|node| node.name.id).collect();
+        // One that was in all worlds may now be in each.
+        let is_lost =
+            |name: &Name| self.place_of(*name).is_none() && !(name.world == NONE && ids.contains(&name.id));
         earlier.nodes.iter().map(|node| node.name).filter(is_lost).collect()
     }
 

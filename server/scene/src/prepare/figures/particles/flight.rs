@@ -100,7 +100,7 @@ fn direction(angle: f64) -> (f64, f64) {
 }
 
 impl Flight {
-    pub fn new(emitter: &Emitter, default_size: f64) -> Flight {
+    pub fn new(emitter: &Emitter, default_size: f64, y_up: bool) -> Flight {
         let pair =
             |given: Option<Vec2>, default| given.map_or(DVec2::splat(default), |it| DVec2::new(it.x, it.y));
         Flight {
@@ -110,7 +110,7 @@ impl Flight {
             speed: pair(emitter.speed, 0.0),
             spread: emitter.spread.map_or(TAU, |spread| spread.min(TAU)),
             area: pair(emitter.area, 0.0),
-            gravity: pair(emitter.gravity, 0.0),
+            gravity: pair(emitter.gravity, 0.0) * DVec2::new(1.0, if y_up { -1.0 } else { 1.0 }),
             decay: if emitter.drag < LEAST_DRAG { 0.0 } else { (-libm::log1p(-emitter.drag)).min(1e12) },
             size: pair(emitter.size, default_size),
             growth: emitter.growth.unwrap_or(1.0),

@@ -28,7 +28,8 @@ pub(super) fn draw(figures: &Figures, sink: &mut Sink) {
     let Some(emitter) = &figures.style.set.emitter else { return };
     let (projection, shortcuts) = (figures.projection, figures.context.shortcuts);
     let sheet: Option<&Sheet> = figures.context.stage.sheets.of(&figures.batch.place).map(|sheet| &**sheet);
-    let flight = Flight::new(emitter, if sheet.is_some() { 1.0 } else { DISC });
+    let flight =
+        Flight::new(emitter, if sheet.is_some() { 1.0 } else { DISC }, figures.stance.ground.is_y_up());
     let (mut block, mut axes, mut keys) = (Block::zeroed(), [Axis::ZERO; 2], Keys::default());
     for row in 0..figures.count {
         let (ticks, duration) = timing(figures, row);

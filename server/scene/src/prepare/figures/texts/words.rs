@@ -68,6 +68,8 @@ impl<'a> Fonts<'a> {
     /// The first that has all of a character with its accents, or else the first that has the character.
     fn choose(&self, cluster: &str) -> usize {
         let charmaps = self.charmaps.get_or_init(|| self.list.iter().map(|font| font.charmap()).collect());
+        // A font of symbols has a space too, but one as wide as they are.
+        let cluster = if cluster == " " { " n" } else { cluster };
         let has = |charmap: &Option<Charmap>, count| {
             let is_drawn = |each: &char| !matches!(each, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
             let mut needed = cluster.chars().filter(is_drawn).take(count);
