@@ -15,9 +15,12 @@ pub(super) fn sorting(
     run: &PlannedRun,
 ) -> Sorting {
     let height = |member: &Member| member.origin(context, run.world, run.ground).y;
-    let first_height = members.iter().find(|member| matches!(member.what, What::Rows { .. })).map(height);
+    let first = members.iter().find(|member| matches!(member.what, What::Rows { .. }));
+    let is_level = |member: &Member| {
+        first.is_some_and(|first| std::ptr::eq(first, member) || height(first) == height(member))
+    };
     let plain = |member: &Member| match member.what {
-        What::Rows { hung, .. } => !hung && member.parallax.is_none() && Some(height(member)) == first_height,
+        What::Rows { hung, .. } => !hung && member.parallax.is_none() && is_level(member),
         What::Tiles(_) | What::Scope => false,
         What::Image => !member.led,
     };

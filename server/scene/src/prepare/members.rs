@@ -63,6 +63,8 @@ pub(super) struct Member {
 pub(super) struct Members {
     /// By world, layer and scope, and then as declared.
     all: Vec<Member>,
+    /// The world that was last asked for, and where its own and the shared ones are.
+    last: Option<(u32, [Range<usize>; 2])>,
     /// Whether it is a tilemap, its id, and the parallax layer, for each source. It is sorted.
     sources: Vec<(bool, u32, u32)>,
     /// Whether any has a normal map, and whether any changes with time.
@@ -168,7 +170,7 @@ impl Members {
     pub fn find(&mut self, context @ Context { stage, scene, textures, .. }: Context) -> Result<(), Error> {
         self.all.clear();
         self.sources.clear();
-        (self.has_normals, self.timed) = (false, false);
+        (self.has_normals, self.timed, self.last) = (false, false, None);
         for (id, parallax) in scene.parallaxes.iter() {
             self.timed |= parallax.scrolls();
             match parallax.set.source {
@@ -230,11 +232,18 @@ impl Members {
     }
 
     /// Lists those that a world has directly in a layer or a scope, as declared.
-    pub fn list(&self, world: u32, layer: i32, scope: u32, members: &mut Vec<Member>) {
+    pub fn list(&mut self, world: u32, layer: i32, scope: u32, members: &mut Vec<Member>) {
+        let from = |world| self.all.partition_point(|member| member.world < world);
+        let (_, ranges) = match self.last.take().filter(|(last, _)| *last == world) {
+            Some(last) => self.last.insert(last),
+            None => self.last.insert((world, [from(world)..from(world + 1), from(NONE)..self.all.len()])),
+        };
         members.clear();
-        for place in [(world, layer, scope), (NONE, layer, scope)] {
-            let from = &self.all[self.all.partition_point(|member| member.place() < place)..];
-            members.extend(from.iter().take_while(|member| member.place() == place).cloned());
+        for all in ranges.clone().map(|range| &self.all[range]) {
+            let from = &all[all.partition_point(|member| (member.layer, member.scope) < (layer, scope))..];
+            members.extend(
+                from.iter().take_while(|member| (member.layer, member.scope) == (layer, scope)).cloned(),
+            );
         }
         members.sort_unstable_by_key(|member| (member.serials, member.led));
     }

@@ -67,10 +67,12 @@ impl Plan {
         let mut maps = members.iter().filter(|member| matches!(member.what, What::Tiles(_)));
         let one_map = maps.next().is_some_and(|member| member.parallax.is_none() && member.node == NONE)
             && maps.next().is_none();
-        let (walls, has_floor) = (first_wall..self.walls.len(), depth::has_floor(context, members));
+        let (walls, has_floor) =
+            (first_wall..self.walls.len(), by_depth && depth::has_floor(context, members));
         let run = PlannedRun { sorting, walls, has_floor, ..run };
         let mut settled = [const { None }; MOST_MERGED];
         let may_settle = context.shortcuts
+            && sorting.order != Order::Declared
             && members.len() <= MOST_MERGED
             && members.iter().all(|it| matches!(it.what, What::Rows { .. }));
         for (settled, member) in settled.iter_mut().zip(members).take_while(|_| may_settle) {

@@ -140,7 +140,9 @@ impl Placer<'_> {
         let same_size = ALIKE && (source.share_a_frame() || self.sheet.frames_alike && !may_shrink);
         if same_size {
             self.measure(source, 1, axes);
-            axes.iter_mut().for_each(Axis::size_all_as_first);
+            for axis in &mut **axes {
+                axis.size_all_as_first();
+            }
         }
         while count > 0 && !(ALIKE && first_tint[3] == 0) {
             let all = Places::first(count);
@@ -273,6 +275,10 @@ impl Placer<'_> {
             linear: self.sheet.linear,
         };
         let quad = Quad { id: source.id(at), ..self.blank(tint) };
-        sprite.add(quad, self.projection, self.origin, || source.turn(at), self.shortcuts, run)
+        let turn = {
+            #[inline(always)]
+            || source.turn(at)
+        };
+        sprite.add(quad, self.projection, self.origin, turn, self.shortcuts, run)
     }
 }

@@ -37,8 +37,9 @@ impl List {
         if bytes.is_empty() {
             return Arc::clone(&EMPTY);
         }
-        let mut words = vec![0; bytes.len().div_ceil(4)].into_boxed_slice();
-        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+        let (whole, rest) = bytes.as_chunks();
+        let last = (!rest.is_empty()).then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+        let words = whole.iter().copied().chain(last).map(u32::from_le_bytes).collect();
         Arc::new(List { words, bytes: bytes.len(), made: Mutex::default() })
     }
 
