@@ -142,6 +142,15 @@ impl Source<'_> {
         let mut first = runs.start;
         for stack in self.sorter.origins[runs].chunk_by(|a, b| planned(a).stack == planned(b).stack) {
             let (sorting, mut count) = (planned(&stack[0]).sorting, 0);
+            if let (Order::Declared, Some(bin)) = (sorting.order, bin) {
+                for run in first..first + stack.len() {
+                    let (items, start) = (self.keyed(run).bins.items(bin..bin + 1), Entry::new(run, 0).0);
+                    let out = entries.split_off_mut(..items.len()).unwrap_or_default();
+                    out.iter_mut().zip(items).for_each(|(out, item)| *out = Entry(start + item.entry().0));
+                }
+                first += stack.len();
+                continue;
+            }
             let (mut tie, mut ties_differ) = (None, false);
             let ends = [false, true].map(|lone| {
                 for (run, _) in (first..).zip(stack).filter(|(_, origin)| planned(origin).lone == lone) {

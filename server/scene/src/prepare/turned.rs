@@ -26,7 +26,7 @@ impl Sprite<'_> {
         blank: Quad,
         projection: &Projection,
         origin: DVec2,
-        turn: impl FnOnce() -> Turn,
+        turn: impl Fn() -> Turn,
         cull_early: bool,
         run: &mut Run,
     ) -> bool {
@@ -42,7 +42,7 @@ impl Sprite<'_> {
         &self,
         projection: &Projection,
         origin: DVec2,
-        turn: impl FnOnce() -> Turn,
+        turn: impl Fn() -> Turn,
         cull_early: bool,
     ) -> Option<([IVec2; 4], Window)> {
         let (from, to) = (self.frame.corners[0] * self.scale, self.frame.corners[1] * self.scale);
