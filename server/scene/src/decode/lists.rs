@@ -21,10 +21,10 @@ pub(super) fn decode(attribute: ListAttribute, given: &proto::Lists, count: usiz
     };
     if ends.len() != 4 * count {
         return Err(wrong_length(format!(
-            "has {} values, with {} bytes of ends, and needs {} for {count} rows",
-            ends.len() / 4,
+            "has {} bytes of ends, and needs {} for {count} rows: its length is {}",
             ends.len(),
-            4 * count
+            4 * count,
+            ends.len() / 4
         )));
     }
     let mut start = 0;

@@ -35,7 +35,7 @@ impl Packed {
             let what = if uniform { "one value for all rows".to_owned() } else { format!("{count} rows") };
             let (given, whole) = (bytes.len(), bytes.len() / width as usize);
             return wrong_length(format!(
-                "has {whole} values in {given} bytes, and needs {expected} for {what} of width {width}"
+                "has {given} bytes, and needs {expected} for {what} of width {width}: its length is {whole}, not {values}"
             ));
         }
         let packed = Packed {
