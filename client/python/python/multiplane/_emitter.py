@@ -17,7 +17,7 @@ class Emitter:
         spread: The width of the fan that they leave in, in radians, about the row's x axis. The default is
             a full turn.
         area: The width and height of the box that they start in.
-        gravity: What each tick adds to their velocity, however the row is turned. Its y is up if the scene's is.
+        gravity: What each tick adds to their velocity, however the row is turned. Its y is the scene's.
         drag: The part of its velocity that a particle loses in a tick, from 0 to 1.
         size: A range: the scale of a frame, by default 1, or with no sheet the diameter of a disc, by
             default 4.
