@@ -79,6 +79,12 @@ pub(super) fn premultiplied([r, g, b, a]: [u8; 4]) -> [u16; 4] {
     [factor(r), factor(g), factor(b), factor(255)]
 }
 
+/// One premultiplied tint that does what two would.
+#[inline(always)]
+pub(super) fn both_tints(a: [u16; 4], b: [u16; 4]) -> [u16; 4] {
+    std::array::from_fn(|at| (u32::from(a[at]) * u32::from(b[at])).div_ceil(65535) as u16)
+}
+
 impl Member {
     fn new(scene: &Scene, what: What, layer: i32, serial: u64, look: Look) -> Member {
         let ranks = [scene.tree.rank(NONE, serial); 2];
@@ -156,7 +162,7 @@ impl Look {
     #[inline(always)]
     pub fn tinted(&self, tint: [u16; 4]) -> [u16; 4] {
         let Some(own) = self.tint else { return tint };
-        std::array::from_fn(|at| (u32::from(tint[at]) * u32::from(own[at])).div_ceil(65535) as u16)
+        both_tints(tint, own)
     }
 
     /// A copy with no bounds, texels or id yet.

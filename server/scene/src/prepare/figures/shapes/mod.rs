@@ -28,7 +28,7 @@ pub(super) use self::discs::disc;
 pub(super) use self::raster::Rule;
 use super::{Figures, Posed};
 use crate::draw::Quad;
-use crate::prepare::members::premultiplied;
+use crate::prepare::members::{both_tints, premultiplied};
 use crate::prepare::sink::Sink;
 
 pub(super) fn draw(figures: &Figures, sink: &mut Sink) {
@@ -80,11 +80,7 @@ impl Row<'_> {
 #[inline(always)]
 pub(super) fn colored(blank: Quad, color: u32) -> Option<Quad> {
     let own = premultiplied(color.to_le_bytes());
-    if blank.tint == [u16::MAX; 4] {
-        return (own[3] != 0).then_some(Quad { tint: own, ..blank });
-    }
-    let tint =
-        std::array::from_fn(|at| (u32::from(blank.tint[at]) * u32::from(own[at])).div_ceil(65535) as u16);
+    let tint = if blank.tint == [u16::MAX; 4] { own } else { both_tints(blank.tint, own) };
     (tint[3] != 0).then_some(Quad { tint, ..blank })
 }
 
