@@ -47,7 +47,7 @@ attributes! {
     Xy xy: Float, [8], 0;
     Frame frame: ANY, [4, 2, 1], 0;
     Rotation rotation: Float, [4], 0;
-    Scale scale: Float, [4, 8], ONE;
+    Scale scale: Float, [4, 8, 12], ONE;
     Flip flip: Integer(3), [1], 0;
     Tint tint: ANY, [4], u32::MAX;
     Visible visible: Integer(1), [1], 1;
@@ -79,12 +79,15 @@ attributes! {
     Align align: Integer(3), [1], 0;
     Cells cells: ANY, [8], 0;
     Range range: Float, [8], 0;
-    Intensity intensity: Between(0.0, 16.0), [4], ONE;
+    Intensity intensity: LENGTH, [4], ONE;
     Cone cone: LENGTH, [4, 8], std::f32::consts::TAU.to_bits();
     Elevation elevation: LENGTH, [4], 0.25f32.to_bits();
     Seed seed: ANY, [4], 0;
     Stop stop: Tick, [8], i32::MAX as u32;
     Velocity velocity: Float, [8], 0;
+    Position position: Float, [12], 0;
+    Orientation orientation: NotZero, [16], 0;
+    Direction direction: NotZero, [12], 0;
 }
 
 /// A column whose values differ in length. No kind of batch has more than one.
@@ -108,6 +111,8 @@ pub enum TileAttribute {
 pub enum Element {
     /// Finite f32s.
     Float,
+    /// Finite f32s, of which a value has at least one that is not 0.
+    NotZero,
     /// f32s from one of these to the other.
     Between(f32, f32),
     /// Unsigned integers, at most this.
@@ -126,7 +131,7 @@ pub struct Layout {
     pub element: Element,
     /// The widths that a value may have, in bytes. The first is the default.
     pub widths: &'static [u32],
-    /// The bits of each element of a value that was never set.
+    /// The bits of each element of a value that was never set, but see [`BatchKind::default_of`].
     pub default: u32,
 }
 
@@ -161,7 +166,7 @@ impl BatchKind {
         use Attribute::*;
         let own: &[Attribute] = match self {
             BatchKind::Unspecified | BatchKind::Sprites => &[Frame, Flip, Clip, Start],
-            BatchKind::Nodes => &[Opacity, Effect, Crop, CropAt],
+            BatchKind::Nodes => &[Orientation, Opacity, Effect, Crop, CropAt],
             BatchKind::Circles => &[Radius, Fill, Stroke, Width, Dash],
             BatchKind::Rectangles => &[Size, Anchor, Radius, Fill, Stroke, Width, Dash],
             BatchKind::Lines => &[To, Stroke, Width, Dash],
@@ -173,11 +178,16 @@ impl BatchKind {
             BatchKind::Heatmaps => &[Cells, Size, Anchor, Range],
             BatchKind::Lights => &[Radius, Intensity, Cone, Elevation],
             BatchKind::Emitters => &[Seed, Start, Stop, Velocity, Frame],
+            BatchKind::Meshes => &[Orientation, Scale, Clip, Start],
+            BatchKind::Lamps => &[Radius, Intensity, Cone, Direction],
+            BatchKind::Suns => &[Intensity, Direction],
         };
-        [Xy, Z, Rotation, Scale, Tint, Visible, Id, Key, World, Teleport, Parent, Layer, Group]
-            .iter()
-            .chain(own)
-            .copied()
+        let flat: &[Attribute] = if self.is_3d() { &[] } else { &[Xy, Z, Rotation, Scale, Key, Layer, Group] };
+        flat.iter().chain(&[Position, Tint, Visible, Id, World, Teleport, Parent]).chain(own).copied()
+    }
+
+    pub fn is_3d(self) -> bool {
+        matches!(self, BatchKind::Meshes | BatchKind::Lamps | BatchKind::Suns)
     }
 
     pub fn list(self) -> Option<ListAttribute> {
@@ -189,17 +199,22 @@ impl BatchKind {
         }
     }
 
-    /// The bits of the two elements of a value that was never set.
-    pub fn default_of(self, attribute: Attribute) -> [u32; 2] {
+    /// The bits of a value that was never set. One with fewer than four elements is followed by its last.
+    pub fn default_of(self, attribute: Attribute) -> [u32; 4] {
         use BatchKind::*;
         let floats = match (self, attribute) {
-            (Bars, Attribute::Size) => [32.0, 4.0],
-            (Texts, Attribute::Size) => [16.0; 2],
-            (Arrows, Attribute::Size) | (Heatmaps, Attribute::Anchor) => [0.0; 2],
-            (Circles, Attribute::Radius) | (Lines | Arrows | Polylines, Attribute::Width) => [1.0; 2],
-            (Lights, Attribute::Radius) => [100.0; 2],
-            (Lines | Arrows | Polylines, Attribute::Stroke) => return [u32::MAX; 2],
-            _ => return [attribute.layout().default; 2],
+            (Bars, Attribute::Size) => [32.0, 4.0, 4.0, 4.0],
+            (Texts, Attribute::Size) => [16.0; 4],
+            (Arrows, Attribute::Size) | (Heatmaps, Attribute::Anchor) => [0.0; 4],
+            (Circles, Attribute::Radius) | (Lines | Arrows | Polylines, Attribute::Width) => [1.0; 4],
+            (Lights, Attribute::Radius) => [100.0; 4],
+            (Lamps, Attribute::Radius | Attribute::Intensity) => [10.0; 4],
+            (Suns, Attribute::Intensity) => [2.5; 4],
+            (Suns, Attribute::Direction) => [-1.0, -3.0, -2.0, -2.0],
+            (_, Attribute::Direction) => [0.0, -1.0, 0.0, 0.0],
+            (_, Attribute::Orientation) => [0.0, 0.0, 0.0, 1.0],
+            (Lines | Arrows | Polylines, Attribute::Stroke) => return [u32::MAX; 4],
+            _ => return [attribute.layout().default; 4],
         };
         floats.map(f32::to_bits)
     }
@@ -250,4 +265,20 @@ pub struct DrawnCamera {
     pub rotation: f64,
     /// The clock of the world that it looks at.
     pub tick: u64,
+}
+
+/// One camera in `Image.eyes`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct DrawnEye {
+    pub position: [f64; 3],
+    /// x, y, z and w.
+    pub orientation: [f64; 4],
+    /// fx and fy, and cx and cy.
+    pub focal: [f64; 2],
+    pub principal: [f64; 2],
+    pub near: f64,
+    pub far: f64,
+    /// 1 or 0.
+    pub orthographic: f64,
 }

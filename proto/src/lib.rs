@@ -69,3 +69,27 @@ impl From<[f64; 4]> for Rect {
         Rect { x, y, width, height }
     }
 }
+
+impl From<[f64; 3]> for Vec3 {
+    fn from([x, y, z]: [f64; 3]) -> Vec3 {
+        Vec3 { x, y, z }
+    }
+}
+
+impl From<Vec3> for [f64; 3] {
+    fn from(Vec3 { x, y, z }: Vec3) -> [f64; 3] {
+        [x, y, z]
+    }
+}
+
+impl From<[f64; 4]> for Quaternion {
+    fn from([x, y, z, w]: [f64; 4]) -> Quaternion {
+        Quaternion { x, y, z, w }
+    }
+}
+
+impl From<Quaternion> for [f64; 4] {
+    fn from(Quaternion { x, y, z, w }: Quaternion) -> [f64; 4] {
+        [x, y, z, w]
+    }
+}

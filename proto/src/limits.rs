@@ -36,6 +36,11 @@ pub const TEXT_SIZE: u64 = 4096;
 pub const ROW_POINTS: u64 = 1 << 20;
 pub const SESSION_FONT_BYTES: u64 = 1 << 28;
 pub const EMITTER_PARTICLES: u64 = 1 << 20;
+pub const SESSION_MESH_BYTES: u64 = 1 << 32;
+pub const GEOMETRY_VERTICES: u64 = 1 << 24;
+pub const FRAME_INSTANCES: u64 = 1 << 23;
+pub const FRAME_TRIANGLES: u64 = 1 << 30;
+pub const WORLD_SUNS: u64 = 64;
 
 /// Frames from its frame. Further out, f64 could not tell a frame's corners apart.
 pub const FURTHEST_PIVOT: f64 = 1e6;
@@ -76,4 +81,9 @@ pub const ALL: Limits = Limits {
     row_points: ROW_POINTS,
     session_font_bytes: SESSION_FONT_BYTES,
     emitter_particles: EMITTER_PARTICLES,
+    session_mesh_bytes: SESSION_MESH_BYTES,
+    geometry_vertices: GEOMETRY_VERTICES,
+    frame_instances: FRAME_INSTANCES,
+    frame_triangles: FRAME_TRIANGLES,
+    world_suns: WORLD_SUNS,
 };

@@ -73,7 +73,8 @@ pub struct Jobs {
     pub(crate) all: Vec<Job>,
     /// As in `SetEffect.matrix`.
     pub matrices: Vec<[f32; 20]>,
-    /// No quad has this id.
+    /// Whether any job or shot has ids, and an id that no quad or instance has.
+    pub(crate) has_ids: bool,
     pub no_id: u32,
     /// Texels handed out.
     pub(crate) used: u64,
@@ -107,14 +108,14 @@ impl Jobs {
         first..first + self.all[first..].partition_point(|job| job.wave == self.all[first].wave)
     }
 
-    /// The length of the scratch's colours. If any job has ids, a texel's id is this far after it.
+    /// The length of the scratch's colours. If any job or shot has ids, a texel's id is this far after it.
     pub fn texels(&self) -> usize {
         self.used as usize
     }
 
     /// The length of the scratch, ids and all.
     pub fn words(&self) -> usize {
-        self.texels() << u32::from(self.all.iter().any(|job| job.ids))
+        self.texels() << u32::from(self.has_ids)
     }
 
     /// 65536 would be all of a texel.
@@ -133,7 +134,7 @@ impl Jobs {
         self.all.clear();
         self.matrices.clear();
         self.weights.clear();
-        (self.used, self.no_id) = (0, u32::MAX);
+        (self.used, self.has_ids, self.no_id) = (0, false, u32::MAX);
     }
 
     /// Its texels hold anything at all until a job writes them. The caller checks `used` against its limit.

@@ -4,14 +4,17 @@
 mod average;
 pub(crate) mod blur;
 mod figure;
+mod geometry;
 mod job;
 mod light;
+mod material;
 mod mips;
 mod output;
 mod prefetch;
 mod probe;
 mod quad;
 mod run;
+mod shot;
 mod supersample;
 mod texture;
 
@@ -20,14 +23,17 @@ use std::sync::Arc;
 pub use blur::{MOST_STEP, MOST_WEIGHTS};
 use bytemuck::{Pod, Zeroable};
 pub use figure::{Form, Ramp, Ramps, Slab};
+pub use geometry::{Geometry, Topology};
 pub use job::{Area, Job, Jobs, MATRIX_BITS, Role, SCRATCH, Work};
 pub use light::Light;
+pub use material::{Alpha, Bitmap, Map, Material, Wrap};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
 pub use prefetch::prefetch;
 pub(crate) use probe::Probe;
 pub use quad::{Blend, Edge, Paint, Quad, Shape};
 pub use run::Run;
+pub use shot::{Cascade, Draw, Instance, Lamp, ROW_ALIGNMENT, Rows, SHADOW_REACH, Shot, Shots, Sun};
 pub(crate) use supersample::middle;
 pub(crate) use texture::premultiply;
 pub use texture::{Outline, PADDING, Region, Texture};
@@ -46,6 +52,7 @@ pub struct DrawList {
     /// It differs each time that any list is filled.
     pub serial: u64,
     pub textures: Vec<Arc<Texture>>,
+    pub shots: Shots,
     pub jobs: Jobs,
     pub(crate) passes: Vec<Pass>,
     /// For each pass, what the client gets of it: the same, unless its view is supersampled.
@@ -185,15 +192,16 @@ impl DrawList {
     pub fn weight(&self) -> usize {
         let runs =
             self.runs().iter().map(|run| 1024 + size_of_val(&run.quads[..]) + size_of_val(&run.shapes[..]));
-        runs.sum::<usize>() + 32 * self.entries.len() + size_of_val(self.jobs.all()) + 4 * self.jobs.words()
+        runs.sum::<usize>() + 32 * self.entries.len() + size_of_val(self.jobs.all()) + 4 * self.jobs.words() + self.shots.weight()
     }
 
-    /// Lets go of the textures, so that a list that waits to be used again keeps no sheet alive.
+    /// Lets go of the textures and meshes, so that a list that waits to be used again keeps none alive.
     pub fn release(&mut self) {
+        self.shots.clear();
         self.textures.clear();
     }
 
-    /// The length of the output, which holds the id images, the pictures, and then the passes of
+    /// The length of the output, which holds the id images, the depth images, the pictures, and then the passes of
     /// supersampled views and of picks.
     pub fn bytes(&self) -> usize {
         self.bytes
