@@ -6,7 +6,7 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::{AppendRows, BatchKind, FreeBatch, PatchRows, RemoveRows, SetBatch, SetRows};
 
 use crate::tentative::{Fate, Tentative};
-use crate::{BatchOptions, Error, Pending, Rows, Scene, Select, Sheet, Style};
+use crate::{BatchOptions, Error, Material, Mesh, Pending, Rows, Scene, Select, Sheet, Style};
 
 /// A table with a row for each thing of one kind. Changes to it are queued for the scene's next frame.
 #[derive(Clone)]
@@ -37,8 +37,8 @@ impl Batch {
     }
 
     /// Replaces the columns given. [`Rows::count`] is the new number of rows, or else the length of `xy`,
-    /// of a slice of `points` or `values`, or of nodes' `id`. With none of these the batch keeps its rows,
-    /// but one that is not of sprites and has never been given any gets as many as the columns have.
+    /// `position`, a slice of `points` or `values`, nodes' `id` or suns' `direction`. With none of these the batch
+    /// keeps its rows, but one that is not of sprites and has never been given any gets as many as the columns have.
     pub fn set(&self, rows: Rows) {
         self.edit(|counted| {
             let count = rows.count_for(self.kind, !counted);
@@ -79,6 +79,18 @@ impl Batch {
     /// Draws the rows from another sheet.
     pub fn set_sheet(&self, sheet: &Sheet) -> Result<(), Error> {
         self.command(BatchOptions::new(), Some(sheet)).map(|command| self.queue(command))
+    }
+
+    /// Shows another mesh in each row.
+    pub fn set_mesh(&self, mesh: &Mesh) -> Result<(), Error> {
+        self.configure(BatchOptions::new().mesh(mesh, &self.scene)?);
+        Ok(())
+    }
+
+    /// Puts a material in place of all of the mesh's own, or with `None` goes back to those.
+    pub fn set_material(&self, material: Option<&Material>) -> Result<(), Error> {
+        self.configure(BatchOptions::new().material(material, &self.scene)?);
+        Ok(())
     }
 
     /// Fails while it is the source of a parallax layer. Nodes take along all that hangs from them, so the

@@ -25,6 +25,8 @@ columns! {
     scale: Scale, f32;
     /// A scale for each axis.
     scale_xy: Scale, [f32; 2];
+    /// A scale for each axis of a mesh or a node.
+    scale_xyz: Scale, [f32; 3];
     flip: Flip, Flip;
     /// Straight-alpha RGBA, which multiplies all that it draws. It is the colour of a light.
     tint: Tint, [u8; 4];
@@ -37,8 +39,8 @@ columns! {
     world: World, u32;
     /// The height above the ground, which lifts the row.
     z: Z, f32;
-    /// A clip of the sheet to play in place of the frame, or -1 for none. A row whose clip changes starts
-    /// it at this tick, unless [`Rows::start`] is given too.
+    /// A clip of the mesh, or of the sheet to play in place of the frame, or -1 for none. A row whose clip
+    /// changes starts it at this tick, unless [`Rows::start`] is given too.
     clip: Clip, i32;
     /// The scene's tick at which the clip or the emitter began.
     start: Start, i64;
@@ -64,7 +66,7 @@ columns! {
     size_xy: Size, [f32; 2];
     /// The point of its box that is at `xy`, as a fraction.
     anchor: Anchor, [f32; 2];
-    /// Of a circle, a light, or the corners of a box.
+    /// Of a circle, a light, a lamp's reach, or the corners of a box.
     radius: Radius, f32;
     /// Straight-alpha RGBA.
     fill: Fill, [u8; 4];
@@ -89,9 +91,9 @@ columns! {
     cells: Cells, [u32; 2];
     /// The values at the two ends of the colour map. If they are equal, the grid's own are used.
     range: Range, [f32; 2];
-    /// From 0 to 16: multiplies a light.
+    /// Multiplies a light, by at most 16. For a lamp it is candela, and for a sun lux.
     intensity: Intensity, f32;
-    /// The angle that a light covers, about its x axis.
+    /// The angle that a light covers, about its x axis, or a lamp about its direction.
     cone: Cone, f32;
     /// The angle that it lights at all, and the angle that it lights fully.
     cone_soft: Cone, [f32; 2];
@@ -103,9 +105,28 @@ columns! {
     stop: Stop, i64;
     /// How far an emitter moves in a tick, so that its particles make a trail.
     velocity: Velocity, [f32; 2];
+    /// A point in 3D, in its parent's units. It pins a batch that is drawn in 2D, for good: each row is then
+    /// drawn where the eye sees its point, with `xy` in pixels from there.
+    position: Position, [f32; 3];
+    /// A quaternion, `[x, y, z, w]`, of any length but 0.
+    orientation: Orientation, [f32; 4];
+    /// Where the light of a lamp or a sun goes.
+    direction: Direction, [f32; 3];
 }
 
 impl Rows {
+    /// Sets [`Rows::orientation`] to a turn about y, in radians: anticlockwise as seen from above.
+    pub fn yaw<'a>(self, yaw: impl Into<Values<'a, f32>>) -> Self {
+        let turn = |yaw: f32| {
+            let (sin, cos) = (yaw / 2.0).sin_cos();
+            [0.0, sin, 0.0, cos]
+        };
+        match yaw.into() {
+            Values::All(yaw) => self.orientation(turn(yaw)),
+            Values::Each(yaws) => self.orientation(&yaws.iter().copied().map(turn).collect::<Vec<_>>()),
+        }
+    }
+
     /// A `&str` for all rows, or a slice of strings.
     pub fn text(self, text: impl Into<Lists<u8>>) -> Self {
         self.lists(ListAttribute::Text, text.into())

@@ -173,11 +173,11 @@ impl Connection {
 
     /// Calls `send` with a scene whose queued changes it is to take along. A frame holds one scene's changes,
     /// so those of the other `scenes` must be accepted first.
-    pub fn after_scenes(
+    pub fn after_scenes<T: 'static>(
         self: &Arc<Self>,
         scenes: impl IntoIterator<Item = u32>,
-        send: impl FnOnce(u32) -> Pending<()> + Send + 'static,
-    ) -> Pending<()> {
+        send: impl FnOnce(u32) -> Pending<T> + Send + 'static,
+    ) -> Pending<T> {
         let mut scenes = self.having_unsent(scenes.into_iter());
         let last = scenes.pop().unwrap_or(0);
         if scenes.is_empty() {

@@ -1,4 +1,4 @@
-//! Reading a map or a sheet's description, with the files that it names.
+//! Reading a map, a model or a sheet's description, with the files that it names.
 //!
 //! The names come from the files themselves, never from a daemon. A document may come from anyone, so
 //! what it names is read only if it is a regular file, and sent only if it looks like art.
@@ -15,7 +15,7 @@ use multiplane_proto::{Document, File};
 
 use crate::Error;
 
-/// Reads a Tiled, TexturePacker or Aseprite file and all that it names, at any depth.
+/// Reads a Tiled, glTF, TexturePacker or Aseprite file and all that it names, at any depth.
 ///
 /// A file that is absent is left out, and one of any other kind is left empty, so that the daemon's
 /// error names the element that wanted it. Letter case and the encoding of accents are
@@ -47,7 +47,8 @@ pub(crate) fn gather(path: &Path, content: Vec<u8>) -> Result<Document, Error> {
             let is_empty = found.metadata().is_ok_and(|metadata| metadata.len() == 0);
             let content = if is_empty { Vec::new() } else { read(&found, room)? };
             room -= content.len() as u64;
-            files.push(File { name, content: if is_art(&content) { content.into() } else { [][..].into() } });
+            let is_wanted = is_buffer(&name) || is_art(&content);
+            files.push(File { name, content: if is_wanted { content.into() } else { [][..].into() } });
         }
     }
     Ok(Document { files })
@@ -94,6 +95,12 @@ fn only_match(folder: &Path, name: &OsStr) -> Option<PathBuf> {
 pub(crate) fn is_json(path: &Path, content: &[u8]) -> bool {
     let named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     image::guess_format(content).is_err() && (named || read_text(content).trim_start().starts_with('{'))
+}
+
+/// Nothing in a glTF buffer says what it is, so it is known by the endings that glTF registers.
+fn is_buffer(name: &str) -> bool {
+    let ending = Path::new(name).extension().unwrap_or_default();
+    ["bin", "glbin", "glbuf"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 /// It need not be sound: the daemon says best what is wrong with a damaged file.

@@ -1,14 +1,14 @@
 //! Fonts for texts.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use multiplane_proto::command::Kind;
 use multiplane_proto::limits::SESSION_FONT_BYTES;
 use multiplane_proto::{FreeFont, SetFont};
 
+use crate::asset::Asset;
 use crate::connection::Connection;
 use crate::{Error, Pending, Scene, document};
 
@@ -50,54 +50,36 @@ impl FontFile {
 
 /// For [`Style::fonts`](crate::Style::fonts), in any scene of its session.
 #[derive(Clone)]
-pub struct Font {
-    connection: Arc<Connection>,
-    id: u32,
-    /// The scenes that have used it.
-    scenes: Arc<Mutex<BTreeSet<u32>>>,
-}
+pub struct Font(Asset);
 
 impl Font {
-    pub(crate) fn create(connection: Arc<Connection>, file: FontFile) -> Pending<Font> {
-        let font = Font { id: connection.new_id(), connection, scenes: Arc::default() };
+    pub(crate) fn create(connection: &Arc<Connection>, file: FontFile) -> Pending<Font> {
+        let font = Font(Asset::new(connection));
         font.replace(file).map(|()| font)
     }
 
     pub fn id(&self) -> u32 {
-        self.id
+        self.0.id
     }
 
     /// Changes the font under all texts that use it.
     pub fn replace(&self, file: impl Into<FontFile>) -> Pending<()> {
-        let command = file.into().into_command(self.id);
-        command.map_or_else(Pending::failed, |command| self.connection.alone(0, [command]).map(drop))
+        let command = file.into().into_command(self.id());
+        command.map_or_else(Pending::failed, |command| self.0.alone(command).map(drop))
     }
 
     /// Fails while any batch uses the font. The queued changes of the scenes that have used it go first.
     pub fn free(&self) -> Pending<()> {
-        let (connection, free) = (Arc::clone(&self.connection), Kind::FreeFont(FreeFont { id: self.id }));
-        let send = move |scene| connection.after_unsent(scene, free).map(drop);
-        let scenes = self.scenes().map(|scenes| scenes.clone());
-        scenes.map_or_else(Pending::failed, |scenes| self.connection.after_scenes(scenes, send))
+        self.0.after_unsent(Kind::FreeFont(FreeFont { id: self.id() })).map(drop)
     }
 
-    /// Returns its id, for a command of that scene.
     pub(crate) fn use_in(&self, scene: &Scene) -> Result<u32, Error> {
-        if !Arc::ptr_eq(&self.connection, &scene.connection) {
-            return Err(Error::WrongHandle("the font belongs to another session"));
-        }
-        self.scenes()?.insert(scene.id);
-        Ok(self.id)
-    }
-
-    fn scenes(&self) -> Result<MutexGuard<'_, BTreeSet<u32>>, Error> {
-        self.connection.mailbox()?;
-        Ok(self.scenes.lock().unwrap_or_else(PoisonError::into_inner))
+        self.0.use_in(scene, "the font belongs to another session")
     }
 }
 
 impl std::fmt::Debug for Font {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Font({})", self.id)
+        write!(f, "Font({})", self.id())
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use bytes::Bytes;
 use image::{ExtendedColorType, ImageFormat};
 use multiplane_proto::{
-    self as proto, Axes, Encoding, Format, Listing, MapInfo, Outcome, Picked, SheetInfo, Stats,
+    self as proto, Axes, Encoding, Format, Listing, MapInfo, MeshInfo, Outcome, Picked, SheetInfo, Stats,
 };
 
 use crate::lens::drawn;
-use crate::{DrawnCamera, Error, Lens};
+use crate::{DrawnCamera, Error, Lens, Sight};
 
 /// An accepted frame.
 #[derive(Clone, Debug)]
@@ -22,11 +22,22 @@ pub struct Rendered {
     /// How many offered frames were never seen, because this one overtook them.
     pub skipped: u64,
     pub stats: Stats,
+    /// The adapter that drew the frame's meshes, if it drew any.
+    pub adapter: Option<Adapter>,
     pub(crate) listing: Option<Listing>,
     pub(crate) located: Vec<proto::Image>,
     pub(crate) maps: Vec<MapInfo>,
     pub(crate) sheets: Vec<SheetInfo>,
     pub(crate) picked: Vec<Picked>,
+    pub(crate) meshes: Vec<MeshInfo>,
+    pub(crate) visible: Vec<proto::Visible>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adapter {
+    pub name: String,
+    /// Whether it is a real GPU.
+    pub hardware: bool,
 }
 
 /// A view's pictures, one for each of its cameras.
@@ -52,13 +63,18 @@ pub struct Image {
     pub data: Bytes,
     /// If the view asked: the id on top at each pixel of each picture, as little-endian u32.
     pub ids: Option<Bytes>,
+    /// If the view asked: how far along the line of sight the nearest mesh is at each pixel of each picture, or
+    /// infinity, as little-endian f32.
+    pub depths: Option<Bytes>,
     cameras: Bytes,
+    eyes: Bytes,
     axes: Axes,
 }
 
 impl Rendered {
     pub(crate) fn new(outcome: Outcome, payload: &Bytes) -> Result<Rendered, Error> {
-        let Outcome { frame, tick, skipped, listing, located, maps, sheets, picked, .. } = outcome;
+        let Outcome { frame, tick, skipped, listing, located, maps, sheets, picked, meshes, visible, .. } =
+            outcome;
         let part = |offset: u64, length: u64| {
             let part = payload.get(offset as usize..offset.saturating_add(length) as usize);
             part.map(|part| payload.slice_ref(part))
@@ -79,13 +95,31 @@ impl Rendered {
                 channels_first: image.channels_first,
                 data: part(image.offset, image.length)?,
                 ids: image.ids_offset.map(|offset| part(offset, 4 * pixels)).transpose()?,
+                depths: image.depth_offset.map(|offset| part(offset, 4 * pixels)).transpose()?,
                 cameras: image.cameras.clone(),
+                eyes: image.eyes.clone(),
                 axes: image.axes.unwrap_or_default(),
             })
         });
         let images = images.collect::<Result<_, _>>()?;
         let stats = outcome.stats.unwrap_or_default();
-        Ok(Rendered { frame, tick, images, skipped, stats, listing, located, maps, sheets, picked })
+        let adapter = Some(Adapter { name: outcome.adapter, hardware: outcome.hardware })
+            .filter(|adapter| !adapter.name.is_empty());
+        Ok(Rendered {
+            frame,
+            tick,
+            images,
+            skipped,
+            stats,
+            adapter,
+            listing,
+            located,
+            maps,
+            sheets,
+            picked,
+            meshes,
+            visible,
+        })
     }
 
     /// Takes over from an outcome that nobody looked at, keeping the views that only that one shows.
@@ -115,6 +149,16 @@ impl Image {
         self.lenses().next().expect("a view has at least one camera")
     }
 
+    /// Maps between 3D and each picture. There are none unless the scene has 3D or an eye has been set.
+    pub fn sights(&self) -> impl ExactSizeIterator<Item = Sight> + '_ {
+        Sight::all(&self.eyes)
+    }
+
+    /// Maps between 3D and the first picture.
+    pub fn sight(&self) -> Option<Sight> {
+        self.sights().next()
+    }
+
     /// The bytes of one picture of a raw image.
     pub fn picture(&self, camera: u32) -> &[u8] {
         assert!(self.encoding == Encoding::Raw && camera < self.count, "there is no such raw picture");
@@ -131,8 +175,33 @@ impl Image {
 
     /// The id on top at a pixel of the first picture, if there is such a pixel in an id image.
     pub fn id(&self, x: u32, y: u32) -> Option<u32> {
-        let ids = self.ids.as_ref().filter(|_| x < self.width && y < self.height)?.as_chunks().0;
-        ids.get(y as usize * self.width as usize + x as usize).map(|&id| u32::from_le_bytes(id))
+        self.word(self.ids.as_ref()?, x, y).map(u32::from_le_bytes)
+    }
+
+    /// The depth at a pixel of the first picture, if there is such a pixel in a depth image.
+    pub fn depth(&self, x: u32, y: u32) -> Option<f32> {
+        self.word(self.depths.as_ref()?, x, y).map(f32::from_le_bytes)
+    }
+
+    /// If there is a depth image: the point in the world at each pixel of each picture, or NaN where no mesh is.
+    pub fn points(&self) -> Option<Vec<[f32; 3]>> {
+        let depths = self.depths.as_ref()?.as_chunks().0;
+        let mut points = vec![[f32::NAN; 3]; depths.len()];
+        let mut rows = points.chunks_mut(self.width as usize).zip(depths.chunks(self.width as usize));
+        for sight in self.sights() {
+            for (y, (points, depths)) in (0..self.height).zip(&mut rows) {
+                for (x, (point, &depth)) in (0..self.width).zip(points.iter_mut().zip(depths)) {
+                    let depth = f32::from_le_bytes(depth).into();
+                    *point = sight.unproject([x.into(), y.into()], depth).map(|part| part as f32);
+                }
+            }
+        }
+        Some(points)
+    }
+
+    fn word(&self, words: &[u8], x: u32, y: u32) -> Option<[u8; 4]> {
+        let word = words.as_chunks().0.get(y as usize * self.width as usize + x as usize);
+        word.copied().filter(|_| x < self.width && y < self.height)
     }
 
     /// Writes a PNG file, with the pictures stacked from the top.

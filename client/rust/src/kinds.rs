@@ -1,8 +1,9 @@
 //! Making batches.
 
+use multiplane_proto::set_batch::Dressing;
 use multiplane_proto::{BatchKind, Blend, SetBatch, Sort};
 
-use crate::{Batch, Emitter, Pending, Scene, Sheet, Sprites, Style};
+use crate::{Batch, Emitter, Error, Material, Mesh, Pending, Scene, Sheet, Sprites, Style};
 
 /// What is not set stays as it is. A new batch has the normal blend, and its rows are on their parents'
 /// layers, or else on layer 0.
@@ -44,6 +45,18 @@ impl BatchOptions {
         self
     }
 
+    /// As [`BatchOptions::origin`], for [`Rows::position`](crate::Rows::position).
+    pub fn origin_3d(mut self, origin: [f64; 3]) -> Self {
+        self.0.origin_3d = Some(origin.into());
+        self
+    }
+
+    /// Whether meshes cast shadows, or suns make them. At first they do.
+    pub fn shadows(mut self, shadows: bool) -> Self {
+        self.0.shadows = Some(shadows);
+        self
+    }
+
     pub fn visible(mut self, visible: bool) -> Self {
         self.0.visible = Some(visible);
         self
@@ -65,6 +78,17 @@ impl BatchOptions {
     pub fn all_worlds(mut self, all_worlds: bool) -> Self {
         self.0.all_worlds = Some(all_worlds);
         self
+    }
+
+    pub(crate) fn mesh(mut self, mesh: &Mesh, scene: &Scene) -> Result<Self, Error> {
+        self.0.mesh = Some(mesh.use_in(scene)?);
+        Ok(self)
+    }
+
+    pub(crate) fn material(mut self, material: Option<&Material>, scene: &Scene) -> Result<Self, Error> {
+        let material = material.map(|material| material.use_in(scene)).transpose()?;
+        self.0.dressing = Some(material.map_or(Dressing::OwnMaterials(true), Dressing::Material));
+        Ok(self)
     }
 }
 
@@ -102,6 +126,18 @@ impl Scene {
         heatmaps: Heatmaps;
         /// They belong in a layer with [`Effect::ambient`](crate::Effect::ambient).
         lights: Lights;
+        /// Point and spot lights, for meshes.
+        lamps: Lamps;
+        /// Lights from far away, for meshes. A world's first has a shadow.
+        suns: Suns;
+    }
+
+    /// Each row shows the mesh, in its own materials unless one is given.
+    pub fn meshes(&self, mesh: &Mesh, material: Option<&Material>, options: BatchOptions) -> Pending<Batch> {
+        let options = options.mesh(mesh, self).and_then(|options| options.material(material, self));
+        options.map_or_else(Pending::failed, |options| {
+            self.batch(BatchKind::Meshes, None, options, Style::new())
+        })
     }
 
     /// Each row throws particles, which with no sheet are discs.

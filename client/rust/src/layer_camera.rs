@@ -3,7 +3,7 @@
 use multiplane_proto::SetLayerCamera;
 use multiplane_proto::command::Kind;
 
-use crate::{Flip, Values};
+use crate::{Eye, Flip, Values};
 
 /// For minimaps, split screens and mirrors. A new one needs `shows` and `viewport`, and after that what is
 /// not set stays as it is. Numbers are one for all worlds, or a slice with one for each.
@@ -73,6 +73,12 @@ impl LayerCamera {
     /// Straight-alpha RGBA. The default is clear.
     pub fn background(mut self, rgba: [u8; 4]) -> Self {
         self.0.background = Some(u32::from_be_bytes(rgba));
+        self
+    }
+
+    /// What it sees 3D with, in a view as large as the viewport. It is replaced whole. The default is the view's.
+    pub fn eye(mut self, eye: Eye) -> Self {
+        self.0.eye = Some(eye.0);
         self
     }
 

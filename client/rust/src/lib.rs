@@ -13,6 +13,7 @@
 //! session ends, and a launched daemon stops, at [`Server::close`] or when the last handle of a
 //! server is dropped. In a fork of the process, handles do nothing, and calls give [`Error::Forked`].
 
+mod asset;
 mod batch;
 mod clip;
 mod columns;
@@ -20,7 +21,9 @@ mod connection;
 mod document;
 mod effect;
 mod error;
+mod eye;
 mod font;
+mod geometry;
 mod grpc;
 mod image;
 mod kinds;
@@ -28,11 +31,14 @@ mod launch;
 mod layer;
 mod layer_camera;
 mod lens;
+mod lighting;
 mod link;
 mod lists;
 mod mailbox;
 mod map;
 mod map_sheets;
+mod material;
+mod mesh;
 mod parallax;
 mod pending;
 mod pick;
@@ -41,36 +47,44 @@ mod rows;
 mod scene;
 mod server;
 mod sheet;
+mod sight;
 mod size;
 mod steering;
 mod style;
 mod tentative;
+mod texture;
 mod tilemap;
 mod tiles;
 mod unsent;
 mod view;
+mod visible;
 
 pub use batch::{Batch, Sprites};
 pub use clip::Clip;
 pub use document::read_document;
 pub use effect::{Effect, Mask};
 pub use error::Error;
+pub use eye::{Eye, Eyes};
 pub use font::{Font, FontFile};
-pub use image::{Image, Rendered};
+pub use geometry::Geometry;
+pub use image::{Adapter, Image, Rendered};
 pub use kinds::BatchOptions;
 pub use launch::Launch;
 pub use layer::LayerOptions;
 pub use layer_camera::LayerCamera;
 pub use lens::Lens;
+pub use lighting::Lighting;
 pub use link::Transport;
 pub use lists::Lists;
 pub use map::{Map, MapLayer, MapOptions};
+pub use material::{Material, MaterialOptions};
+pub use mesh::{Mesh, MeshOptions, Solid};
 /// The protocol's messages.
 pub use multiplane_proto as proto;
-pub use multiplane_proto::columns::{DrawnCamera, NO_LAYER};
+pub use multiplane_proto::columns::{DrawnCamera, DrawnEye, NO_LAYER};
 pub use multiplane_proto::{
-    Address, Backend, BatchKind, Blend, Cap, Encoding, ErrorCode, Filter, Format, Orientation, Play, Preset,
-    Sort, Tiling,
+    Address, Alpha, Backend, BatchKind, Blend, Cap, Culling, Encoding, ErrorCode, Filter, Format,
+    Orientation, Play, Preset, SolidKind, Sort, Tiling, Topology, Wrap,
 };
 pub use parallax::{Parallax, ParallaxOptions, Source};
 pub use pending::Pending;
@@ -79,8 +93,11 @@ pub use rows::{Align, Flip, Rows, Select, Values};
 pub use scene::{Moment, Scene, SceneOptions, Tick};
 pub use server::Server;
 pub use sheet::{Sheet, SheetOptions};
+pub use sight::Sight;
 pub use steering::{Fit, Follow, Region, Shake, Steering};
 pub use style::{Colors, Emitter, Style};
+pub use texture::Texture;
 pub use tilemap::{Order, Stagger, Tilemap, TilemapOptions};
 pub use tiles::Tiles;
 pub use view::{Camera, Cameras, View, ViewOptions};
+pub use visible::Visible;

@@ -118,18 +118,22 @@ impl Rows {
     /// The number of rows that a batch of this kind has after [`Batch::set`](crate::Batch::set), unless it
     /// keeps its own.
     pub(crate) fn count_for(&self, kind: BatchKind, is_first: bool) -> Option<u32> {
-        let Columns { xy, to, id, text, points, values, .. } = &*self.columns;
+        let Columns { xy, position, direction, to, id, text, points, values, .. } = &*self.columns;
         let id = id.as_ref().filter(|_| kind == BatchKind::Nodes);
+        let direction = direction.as_ref().filter(|_| kind == BatchKind::Suns);
         let lists_rows = [points, values].into_iter().flatten().any(|lists| lists.ends.is_some())
-            || id.is_some_and(|id| matches!(id.values, Some(column::Values::Each(_))));
+            || id.or(direction).is_some_and(|column| matches!(column.values, Some(column::Values::Each(_))));
         // A colour or a width for all rows is not a row: it may be meant for those that are appended.
-        let is_a_row = xy.as_ref().or(to.as_ref()).or(id).is_some()
+        // But a sun needs no place.
+        let is_a_row = kind == BatchKind::Suns
+            || [xy, position, to].into_iter().any(Option::is_some)
+            || id.is_some()
             || [text, points, values].into_iter().any(Option::is_some);
         let counts = lists_rows || is_first && kind != BatchKind::Sprites;
         self.count.or(self.longest.or(is_a_row.then_some(1)).filter(|_| counts))
     }
 
-    /// States the number of rows, which is otherwise the length of `xy`.
+    /// States the number of rows, which is otherwise the length of `xy` or `position`.
     pub fn count(self, count: u32) -> Self {
         Rows { count: Some(count), ..self }
     }
@@ -138,7 +142,8 @@ impl Rows {
     pub fn column<T: NoUninit>(mut self, attribute: Attribute, values: Values<'_, T>) -> Self {
         if let Values::Each(values) = values {
             let length = self.note(values.len());
-            self.count = self.count.or(length.filter(|_| attribute == Attribute::Xy));
+            self.count =
+                self.count.or(length.filter(|_| matches!(attribute, Attribute::Xy | Attribute::Position)));
         }
         *self.columns.column_mut(attribute) = Some(values.into());
         self

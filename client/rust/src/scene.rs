@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use multiplane_proto::command::Kind;
-use multiplane_proto::{Frame, FreeScene, Isometric, Listing, ResetWorlds, SetScene};
+use multiplane_proto::{Culling, Frame, FreeScene, Isometric, Listing, ResetWorlds, SetScene};
 
 use crate::connection::{Connection, timeless};
 use crate::map_sheets::{MapSheets, release};
@@ -57,6 +57,12 @@ impl SceneOptions {
     /// Remembers the previous tick, so that [`Tick::fraction`] can draw between ticks.
     pub fn interpolate(mut self, interpolate: bool) -> Self {
         self.0.interpolate = Some(interpolate);
+        self
+    }
+
+    /// How it finds the meshes and lamps that are in view. The pictures are the same.
+    pub fn culling(mut self, culling: Culling) -> Self {
+        self.0.set_culling(culling);
         self
     }
 }

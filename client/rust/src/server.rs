@@ -8,7 +8,10 @@ use tokio::sync::oneshot;
 
 use crate::connection::Connection;
 use crate::launch::Daemon;
-use crate::{Error, Font, FontFile, Launch, Pending, Scene, SceneOptions, Sheet, SheetOptions, Transport};
+use crate::{
+    Error, Font, FontFile, Launch, Material, MaterialOptions, Mesh, MeshOptions, Pending, Scene,
+    SceneOptions, Sheet, SheetOptions, Transport,
+};
 
 /// A session. What it makes, no other session can see.
 #[derive(Clone)]
@@ -80,7 +83,17 @@ impl Server {
 
     /// Uploads a TrueType or OpenType font from a path or from bytes, for all of this session's scenes.
     pub fn font(&self, file: impl Into<FontFile>) -> Pending<Font> {
-        Font::create(Arc::clone(&self.0), file.into())
+        Font::create(&self.0, file.into())
+    }
+
+    /// Makes a mesh, for all of this session's scenes.
+    pub fn mesh(&self, options: impl Into<MeshOptions>) -> Pending<Mesh> {
+        Mesh::create(&self.0, options.into())
+    }
+
+    /// Makes a material, for all of this session's scenes.
+    pub fn material(&self, options: MaterialOptions) -> Pending<Material> {
+        Material::create(&self.0, options)
     }
 
     pub fn scene(&self) -> Pending<Scene> {

@@ -2,12 +2,14 @@
 //! ordinary rejections.
 
 use multiplane_proto::command::Kind;
+use multiplane_proto::set_mesh::Source;
 use multiplane_proto::set_sheet::Image;
-use multiplane_proto::{Error, Frame, Limits};
+use multiplane_proto::{Error, Frame, Limits, Model};
 
 pub(crate) fn check_size(frame: &Frame, limits: &Limits) -> Result<(), Error> {
     let inner: usize = frame.commands.iter().filter_map(|command| command.kind.as_ref()).map(items).sum();
-    let items = frame.render.len() + frame.locate.len() + frame.picks.len() + frame.commands.len() + inner;
+    let views = frame.render.len() + frame.locate.len() + frame.visible.len();
+    let items = views + frame.picks.len() + frame.commands.len() + inner;
     Error::check_limit("commands", "items in a message", items as u64, limits.message_items)?;
     let bytes = prost::encoding::message::encoded_len(1, frame);
     Error::check_limit("commands", "bytes in a message", bytes as u64, limits.message_bytes)
@@ -43,6 +45,18 @@ fn items(command: &Kind) -> usize {
             set.colors.as_ref().map_or(0, |map| map.colors.len())
                 + set.fonts.as_ref().map_or(0, |fonts| fonts.fonts.len())
         }
+        Kind::SetMesh(set) => {
+            let source = match &set.source {
+                Some(Source::Document(document)) => document.files.len(),
+                Some(Source::Model(model)) => model_items(model),
+                Some(Source::Solid(_) | Source::Geometry(_)) | None => 0,
+            };
+            source + set.once.len()
+        }
+        Kind::SetMaterial(set) => set.textures.len(),
+        Kind::SetEye(set) => set.cameras.len(),
+        Kind::SetLighting(set) => set.sky.len() + set.ground.len() + set.ambient.len() + set.exposure.len(),
+        Kind::FreeMesh(_) | Kind::FreeMaterial(_) => 0,
         Kind::SetGroup(_) | Kind::SetFont(_) | Kind::FreeFont(_) => 0,
         Kind::SetScene(_) | Kind::FreeScene(_) | Kind::FreeSheet(_) | Kind::SetLayer(_) => 0,
         Kind::FreeView(_) | Kind::SetCamera(_) | Kind::SetCameras(_) => 0,
@@ -51,6 +65,15 @@ fn items(command: &Kind) -> usize {
         Kind::SetTilemap(_) | Kind::FreeTilemap(_) | Kind::PatchTiles(_) => 0,
         Kind::SetParallax(_) | Kind::ChangeParallax(_) | Kind::FreeParallax(_) => 0,
     }
+}
+
+fn model_items(
+    Model { parts, geometries, materials, textures, joints, skins, lights, clips }: &Model,
+) -> usize {
+    let plain =
+        parts.len() + geometries.len() + materials.len() + textures.len() + joints.len() + lights.len();
+    let skins = skins.iter().map(|skin| 1 + skin.joints.len());
+    plain + skins.chain(clips.iter().map(|clip| 1 + clip.tracks.len())).sum::<usize>()
 }
 
 #[cfg(test)]

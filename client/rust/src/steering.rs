@@ -5,7 +5,7 @@ use multiplane_proto::command::Kind;
 use multiplane_proto::steer::{Bounding, Following};
 use multiplane_proto::{self as proto, Steer};
 
-use crate::{Error, Scene, Sprites, View};
+use crate::{Error, Eyes, Scene, Sprites, View};
 
 /// A rectangle of the world, or of the scene's plane. `[x, y, width, height]` is one of the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,11 +169,20 @@ impl Steering<'_> {
         self.queue(Steer { teleport: true, ..Steer::default() });
     }
 
+    /// Changes what the cameras see 3D with. Columns have a row for each of them.
+    pub fn eye(self, eyes: impl Into<Eyes>) {
+        self.queue_with(|view, cameras| eyes.into().into_command(view, cameras));
+    }
+
     fn queue(self, steer: Steer) {
+        self.queue_with(|view, cameras| Kind::Steer(Steer { view, cameras, ..steer }.into()));
+    }
+
+    fn queue_with(self, command: impl FnOnce(u32, Vec<u32>) -> Kind) {
         // To the daemon, an empty list means every camera.
         if !self.cameras.is_some_and(<[u32]>::is_empty) {
-            let (view, cameras) = (self.view.id, self.cameras.unwrap_or_default().to_vec());
-            self.view.scene.queue(view, Kind::Steer(Steer { view, cameras, ..steer }.into()));
+            let view = self.view.id;
+            self.view.scene.queue(view, command(view, self.cameras.unwrap_or_default().to_vec()));
         }
     }
 }

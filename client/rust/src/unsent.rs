@@ -8,7 +8,7 @@ use multiplane_proto::column::Values;
 use multiplane_proto::columns::{Attribute, ListAttribute, TileAttribute};
 use multiplane_proto::command::Kind;
 use multiplane_proto::steer::Following;
-use multiplane_proto::{Column, Columns, Command, SetRows, SetTiles};
+use multiplane_proto::{Column, Columns, Command, SetEye, SetLighting, SetRows, SetTiles};
 
 use crate::tentative::Fate;
 
@@ -100,6 +100,10 @@ fn absorb(earlier: &mut Kind, later: &mut Kind) -> bool {
             overwrite(&mut earlier.zoom, &mut later.zoom);
             overwrite(&mut earlier.rotation, &mut later.rotation);
         }
+        (Kind::SetEye(earlier), Kind::SetEye(later)) if earlier.cameras == later.cameras => {
+            absorb_eye(earlier, later);
+        }
+        (Kind::SetLighting(earlier), Kind::SetLighting(later)) => absorb_lighting(earlier, later),
         (Kind::SetTiles(earlier), Kind::SetTiles(later)) => return absorb_tiles(earlier, later),
         (Kind::ChangeParallax(earlier), Kind::ChangeParallax(later)) => {
             earlier.uv = later.uv.or(earlier.uv);
@@ -110,6 +114,41 @@ fn absorb(earlier: &mut Kind, later: &mut Kind) -> bool {
         _ => return false,
     }
     true
+}
+
+/// Columns are applied last, so those that the later change overrules must go.
+fn absorb_eye(earlier: &mut SetEye, later: &mut SetEye) {
+    let (old, new) = (earlier.eye.get_or_insert_default(), later.eye.unwrap_or_default());
+    if new.position.is_some() || later.position.is_some() {
+        (old.position, earlier.position) = (new.position, later.position.take());
+    }
+    if new.aim.is_some() || later.target.is_some() || later.orientation.is_some() {
+        (old.aim, earlier.target, earlier.orientation) =
+            (new.aim, later.target.take(), later.orientation.take());
+    }
+    if new.lens.is_some() || later.fov.is_some() {
+        (old.lens, earlier.fov) = (new.lens, later.fov.take());
+    }
+    old.up = new.up.or(old.up);
+    old.near = new.near.or(old.near);
+    old.far = new.far.or(old.far);
+    old.parent = new.parent.or(old.parent);
+    earlier.teleport |= later.teleport;
+}
+
+fn absorb_lighting(earlier: &mut SetLighting, later: &mut SetLighting) {
+    fn overwrite_list<T>(earlier: &mut Vec<T>, later: &mut Vec<T>) {
+        if !later.is_empty() {
+            *earlier = std::mem::take(later);
+        }
+    }
+    overwrite_list(&mut earlier.sky, &mut later.sky);
+    overwrite_list(&mut earlier.ground, &mut later.ground);
+    overwrite_list(&mut earlier.ambient, &mut later.ambient);
+    overwrite_list(&mut earlier.exposure, &mut later.exposure);
+    overwrite(&mut earlier.shadow_size, &mut later.shadow_size);
+    overwrite(&mut earlier.cascades, &mut later.cascades);
+    overwrite(&mut earlier.shadow_distance, &mut later.shadow_distance);
 }
 
 fn absorb_tiles(earlier: &mut SetTiles, later: &mut SetTiles) -> bool {

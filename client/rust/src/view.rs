@@ -2,10 +2,12 @@
 
 use multiplane_proto::command::Kind;
 use multiplane_proto::{
-    self as proto, CameraWorlds, Encoding, Format, FreeView, LayerChoice, SetCamera, SetCameras, SetView,
+    self as proto, CameraWorlds, Encoding, Format, Frame, FreeView, LayerChoice, SetCamera, SetCameras,
+    SetView,
 };
 
-use crate::{Error, Image, Lens, Moment, Pending, Scene, Tick, Values};
+use crate::connection::timeless;
+use crate::{Error, Eyes, Image, Lens, Moment, Pending, Scene, Sight, Tick, Values};
 
 /// What is not set stays as it is. A new view is raw RGBA on opaque black, and shows all layers.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +67,18 @@ impl ViewOptions {
     /// Also returns [`Image::ids`].
     pub fn ids(mut self, ids: bool) -> Self {
         self.0.ids = Some(ids);
+        self
+    }
+
+    /// Also returns [`Image::depths`].
+    pub fn depth(mut self, depth: bool) -> Self {
+        self.0.depth = Some(depth);
+        self
+    }
+
+    /// Samples in a pixel of 3D: 1, or by default 4.
+    pub fn samples(mut self, samples: u32) -> Self {
+        self.0.samples = Some(samples);
         self
     }
 
@@ -186,6 +200,11 @@ impl View {
         self.scene.queue(self.id, Kind::SetCamera(set));
     }
 
+    /// Queues a change of what the cameras see 3D with: an [`Eye`](crate::Eye) for all, or [`Eyes`].
+    pub fn eye(&self, eyes: impl Into<Eyes>) {
+        self.steer(None).eye(eyes);
+    }
+
     /// Sends the scene's queued changes, ends its tick and draws this view.
     pub fn render(&self) -> Pending<Image> {
         self.render_at(Tick::Next)
@@ -199,6 +218,13 @@ impl View {
     /// Sends the scene's queued changes, and says where each camera then is, with no picture.
     pub fn lenses(&self) -> Pending<Vec<Lens>> {
         self.scene.locate(self, false).map(|(lenses, _)| lenses)
+    }
+
+    /// As [`View::lenses`], for 3D. There are none until the scene has 3D or an eye has been set.
+    pub fn sights(&self) -> Pending<Vec<Sight>> {
+        let frame = Frame { locate: vec![self.id], ..timeless(self.scene.id, Vec::new()) };
+        let answer = self.scene.connection.frame(frame);
+        answer.map(|answer| answer.located.iter().flat_map(|image| Sight::all(&image.eyes)).collect())
     }
 
     pub fn free(&self) -> Pending<()> {
