@@ -182,7 +182,8 @@ impl BatchKind {
             BatchKind::Lamps => &[Radius, Intensity, Cone, Direction],
             BatchKind::Suns => &[Intensity, Direction],
         };
-        let flat: &[Attribute] = if self.is_3d() { &[] } else { &[Xy, Z, Rotation, Scale, Key, Layer, Group] };
+        let flat: &[Attribute] =
+            if self.is_3d() { &[] } else { &[Xy, Z, Rotation, Scale, Key, Layer, Group] };
         flat.iter().chain(&[Position, Tint, Visible, Id, World, Teleport, Parent]).chain(own).copied()
     }
 

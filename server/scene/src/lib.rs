@@ -10,7 +10,9 @@
 
 mod decode;
 pub mod draw;
+mod mesh;
 mod prepare;
+mod space;
 mod state;
 
 pub use decode::Transaction;

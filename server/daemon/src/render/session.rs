@@ -131,11 +131,12 @@ impl Session {
             let (views, list) = (transaction.render.clone(), transaction.list);
             let (locate, picks) = (take(&mut transaction.locate), transaction.picks.clone());
             let (mut maps, sheets) = (take(&mut transaction.maps), take(&mut transaction.sheets));
+            let (meshes, visible) = (take(&mut transaction.meshes), transaction.visible.clone());
             // A lockstep frame is prepared inside its transaction, so one that is too much to draw
             // is rejected like any other.
             self.stage.apply(transaction, |stage| {
                 stage.place_objects(scene, &mut maps)?;
-                let outcome = Outcome {
+                let mut outcome = Outcome {
                     frame: number,
                     scene,
                     tick: stage.tick(scene),
@@ -148,13 +149,27 @@ impl Session {
                     located: stage.locate(scene, &locate)?,
                     maps,
                     sheets,
+                    meshes,
                     ..Outcome::default()
                 };
                 check_size(&outcome, if list { "list" } else { "commands" })?;
-                match (latest, views.is_empty() && picks.is_empty()) {
-                    (true, _) => self.unanswered.entry(scene).or_default().add(outcome, views),
-                    (false, true) => self.outlet.send(outcome),
-                    (false, false) => self.job = Some(tools.prepare(stage, &views, &picks, outcome)?),
+                let list_visible = |outcome: &mut Outcome| {
+                    if visible.is_empty() {
+                        return Ok(());
+                    }
+                    outcome.visible =
+                        stage.visible(scene, &visible, outcome.stats.get_or_insert_default())?;
+                    check_size(outcome, "visible")
+                };
+                if latest {
+                    self.unanswered.entry(scene).or_default().add(outcome, views);
+                } else if views.is_empty() && picks.is_empty() {
+                    list_visible(&mut outcome)?;
+                    self.outlet.send(outcome);
+                } else {
+                    let mut job = tools.prepare(stage, &views, &picks, outcome)?;
+                    list_visible(&mut job.outcome)?;
+                    self.job = Some(job);
                 }
                 Ok(())
             })

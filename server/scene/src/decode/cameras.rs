@@ -39,7 +39,7 @@ pub(super) fn decode(set: SetCameras) -> Result<CameraColumns, Error> {
 }
 
 impl<const N: usize> Doubles<N> {
-    fn decode(
+    pub(super) fn decode(
         name: &'static str,
         column: Option<Column>,
         check: impl Fn([f64; N]) -> Result<(), Error>,

@@ -1,7 +1,7 @@
 //! Checks on single fields.
 
-use glam::DVec2;
-use multiplane_proto::{Error, ErrorCode, Rect, Vec2};
+use glam::{DVec2, DVec3, DVec4};
+use multiplane_proto::{Error, ErrorCode, Rect, Vec2, Vec3};
 
 pub(crate) fn finite(field: &str, value: f64) -> Result<f64, Error> {
     if value.is_finite() { Ok(value) } else { Err(not_finite(field, value)) }
@@ -32,6 +32,22 @@ pub(crate) fn pair_or(
     check: impl Fn(&str, f64) -> Result<f64, Error>,
 ) -> Result<DVec2, Error> {
     given.map_or(Ok(default), |given| pair(field, given, check))
+}
+
+/// A point or a direction in 3D. Any larger, and its square would not fit in f64.
+pub(crate) fn triple(field: &str, Vec3 { x, y, z }: Vec3) -> Result<DVec3, Error> {
+    let axis = |name, value| between(name, value, -1e100, 1e100).map_err(|error| error.within(field));
+    Ok(DVec3::new(axis("x", x)?, axis("y", y)?, axis("z", z)?))
+}
+
+/// A quaternion or a direction, which can then be made one unit long.
+pub(crate) fn not_zero(field: &str, value: DVec4) -> Result<(), Error> {
+    value.to_array().into_iter().try_for_each(|it| between(field, it, -1e100, 1e100).map(drop))?;
+    if value.length_squared().is_normal() { Ok(()) } else { Err(zero(field)) }
+}
+
+pub(super) fn zero(field: &str) -> Error {
+    Error::new(ErrorCode::OutOfRange, field, "is zero, so it points nowhere")
 }
 
 pub(super) const LAYERS: std::ops::RangeInclusive<i32> = -512..=511;

@@ -5,6 +5,7 @@ mod clips;
 pub(crate) mod colors;
 mod cuts;
 pub(crate) mod emitter;
+mod eyes;
 mod fields;
 mod font;
 mod lists;
@@ -18,19 +19,22 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use cameras::CameraColumns;
+pub(crate) use eyes::EyeChange;
 pub(crate) use fields::*;
 use multiplane_import::read_map;
 use multiplane_proto::command::Kind;
 use multiplane_proto::set_sheet::Image;
 use multiplane_proto::{
-    ChangeParallax, Delivery, Error, ErrorCode, Frame, LoadMap, MapInfo, Pick, ResetWorlds, SetBatch,
-    SetCamera, SetEffect, SetGroup, SetLayer, SetLayerCamera, SetParallax, SetScene, SetStyle, SetTilemap,
-    SetView, SheetInfo, Steer, limits,
+    ChangeParallax, Delivery, Error, ErrorCode, Frame, LoadMap, MapInfo, MeshInfo, Pick, ResetWorlds,
+    SetBatch, SetCamera, SetEffect, SetGroup, SetLayer, SetLayerCamera, SetLighting, SetParallax, SetScene,
+    SetStyle, SetTilemap, SetView, SheetInfo, Steer, limits,
 };
 pub(crate) use packed::Packed;
 pub(crate) use tiles::{Cells, Tiles};
 
-use crate::state::{Edit, Font, Rows, Sheet};
+use crate::draw::Material;
+use crate::mesh::{Mesh, decode_material, decode_mesh};
+use crate::state::{Edit, Font, MESH_BYTES, Rows, Sheet};
 
 /// A frame that is sound in itself, and ready to be applied.
 pub struct Transaction {
@@ -40,17 +44,21 @@ pub struct Transaction {
     /// The views to describe.
     pub locate: Vec<u32>,
     pub picks: Vec<Pick>,
+    /// The views whose meshes and lamps are wanted.
+    pub visible: Vec<u32>,
     /// Whether it asks for a listing.
     pub list: bool,
     /// What its documents hold, for its outcome.
     pub maps: Vec<MapInfo>,
     pub sheets: Vec<SheetInfo>,
+    pub meshes: Vec<MeshInfo>,
     pub(crate) tick: Tick,
     pub(crate) fraction: f64,
     pub(crate) changes: Vec<(Command, Change)>,
-    /// The memory that its sheets and cells take, and its lists.
+    /// The memory that its sheets and cells take, its lists, and its meshes and materials.
     unpacked_bytes: u64,
     list_bytes: u64,
+    mesh_bytes: u64,
 }
 
 /// The place and the name of the command that a change comes from.
@@ -97,6 +105,12 @@ pub(crate) enum Change {
     SetStyle(Box<SetStyle>),
     SetFont(u32, Arc<Font>),
     FreeFont(u32),
+    SetMesh(u32, Arc<Mesh>),
+    FreeMesh(u32),
+    SetMaterial(u32, (Arc<Material>, u64)),
+    FreeMaterial(u32),
+    SetEye(Box<EyeChange>),
+    SetLighting(Box<SetLighting>),
     /// Fails if any of these ids is in use. The changes that make a map follow it.
     Claim(RangeInclusive<u32>),
 }
@@ -116,6 +130,8 @@ impl Transaction {
                 return conflict("locate", "only a lockstep frame can locate views");
             } else if !frame.picks.is_empty() {
                 return conflict("picks", "only a lockstep frame can pick");
+            } else if !frame.visible.is_empty() {
+                return conflict("visible", "only a lockstep frame can ask what is visible");
             } else if frame.commands.iter().any(|command| matches!(command.kind, Some(Kind::LoadMap(_)))) {
                 return conflict("delivery", "only a lockstep frame can load a map");
             }
@@ -125,14 +141,17 @@ impl Transaction {
             render: frame.render,
             locate: frame.locate,
             picks: frame.picks,
+            visible: frame.visible,
             list: frame.list,
             maps: Vec::new(),
             sheets: Vec::new(),
+            meshes: Vec::new(),
             tick,
             fraction: between("fraction", frame.fraction.unwrap_or(1.0), 0.0, 1.0)?,
             changes: Vec::with_capacity(frame.commands.len()),
             unpacked_bytes: 0,
             list_bytes: 0,
+            mesh_bytes: 0,
         };
         for (at, command) in frame.commands.into_iter().enumerate() {
             let rule = "is empty, or of a kind that this daemon does not know";
@@ -146,13 +165,22 @@ impl Transaction {
 
     /// The memory that decoding added to that of the frame.
     pub fn unpacked_bytes(&self) -> u64 {
-        self.unpacked_bytes + self.list_bytes
+        self.unpacked_bytes + self.list_bytes + self.mesh_bytes
     }
 
     /// Whether decoding this frame unpacks files, which can take far longer than its size suggests.
     pub fn has_files(frame: &Frame) -> bool {
         frame.commands.iter().any(|command| {
-            matches!(command.kind, Some(Kind::SetSheet(_) | Kind::SetFont(_) | Kind::LoadMap(_)))
+            matches!(
+                command.kind,
+                Some(
+                    Kind::SetSheet(_)
+                        | Kind::SetFont(_)
+                        | Kind::LoadMap(_)
+                        | Kind::SetMesh(_)
+                        | Kind::SetMaterial(_)
+                )
+            )
         })
     }
 
@@ -176,8 +204,14 @@ impl Transaction {
             Change::Rows(_, _, rows) => {
                 self.list_bytes += rows.lists.iter().map(|(_, lists)| lists.weight()).sum::<u64>();
             }
+            Change::SetMesh(id, mesh) => {
+                self.mesh_bytes += mesh.bytes;
+                self.meshes.push(MeshInfo { id: *id, ..mesh.info.clone() });
+            }
+            Change::SetMaterial(_, (_, bytes)) => self.mesh_bytes += bytes,
             _ => {}
         }
+        Error::check_limit("commands", MESH_BYTES, self.mesh_bytes, limits::SESSION_MESH_BYTES)?;
         Error::check_limit(
             "commands",
             "bytes of text, points and values",
@@ -260,6 +294,21 @@ fn decode_command(
             ("set_font", font::decode(set.file).map(|font| Change::SetFont(set.id, Arc::new(font))))
         }
         Kind::FreeFont(free) => ("free_font", Ok(Change::FreeFont(free.id))),
+        Kind::SetMesh(set) => {
+            let id = set.id;
+            ("set_mesh", decode_mesh(*set).map(|mesh| Change::SetMesh(id, Arc::new(mesh))))
+        }
+        Kind::FreeMesh(free) => ("free_mesh", Ok(Change::FreeMesh(free.id))),
+        Kind::SetMaterial(set) => {
+            let id = set.id;
+            (
+                "set_material",
+                decode_material(*set).map(|(it, bytes)| Change::SetMaterial(id, (Arc::new(it), bytes))),
+            )
+        }
+        Kind::FreeMaterial(free) => ("free_material", Ok(Change::FreeMaterial(free.id))),
+        Kind::SetEye(set) => ("set_eye", eyes::decode(*set).map(|change| Change::SetEye(Box::new(change)))),
+        Kind::SetLighting(set) => ("set_lighting", Ok(Change::SetLighting(set))),
         Kind::LoadMap(load) => ("load_map", read_map(load)),
     }
 }

@@ -5,7 +5,7 @@ use multiplane_proto::column::Values;
 use multiplane_proto::columns::{Element, Layout, NO_LAYER};
 use multiplane_proto::{Column, Error, ErrorCode};
 
-use super::fields::{LAYERS, no_such_layer, not_finite};
+use super::fields::{LAYERS, no_such_layer, not_finite, zero};
 
 pub(crate) struct Packed {
     pub bytes: Bytes,
@@ -47,7 +47,7 @@ impl Packed {
         let name = layout.name;
         let out_of_range = |rule| Error::new(ErrorCode::OutOfRange, name, rule);
         match layout.element {
-            Element::Float => packed.check(
+            Element::Float | Element::NotZero => packed.check(
                 |bits| !f32::from_bits(bits).is_finite(),
                 |bits| not_finite(name, f32::from_bits(bits).into()),
             ),
@@ -73,7 +73,13 @@ impl Packed {
                 |value| out_of_range(format!("{} is below -1, which stands for none", value as i32)),
             ),
         }?;
-        Ok(packed)
+        let is_zero = |value: &[u8]| value.as_chunks().0.iter().all(|&bits| f32::from_le_bytes(bits) == 0.0);
+        let mut values =
+            packed.bytes.chunks_exact(packed.width).take_while(|_| layout.element == Element::NotZero);
+        match values.position(is_zero) {
+            Some(row) => Err(zero(name).at_row_unless(uniform, row)),
+            None => Ok(packed),
+        }
     }
 
     /// Fails at the first row that has an element for which `is_bad` holds.
@@ -103,6 +109,18 @@ impl Packed {
             out.fill(value[0]);
         } else {
             self.widen(first, out);
+        }
+    }
+
+    /// What copies `COUNT` elements of each value, from element `FROM`, for the rows from one on. Values have `WORDS`.
+    pub fn part<const WORDS: usize, const FROM: usize, const COUNT: usize>(
+        &self,
+    ) -> impl Fn(usize, &mut [u32]) {
+        |first, out| {
+            let values = &self.bytes.as_chunks::<4>().0.as_chunks::<WORDS>().0[first..];
+            for (out, value) in out.as_chunks_mut::<COUNT>().0.iter_mut().zip(values) {
+                *out = std::array::from_fn(|at| u32::from_le_bytes(value[FROM + at]));
+            }
         }
     }
 

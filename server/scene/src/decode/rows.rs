@@ -67,13 +67,18 @@ pub(super) fn selected(
 }
 
 fn decode_rows(count: usize, columns: Option<Box<Columns>>) -> Result<Rows, Error> {
-    let mut rows = Rows { count, columns: Vec::new(), lists: Vec::new() };
+    let mut rows = Rows { count, columns: Vec::new(), rests: Vec::new(), scale_width: 0, lists: Vec::new() };
     let Some(mut columns) = columns else { return Ok(rows) };
     for attribute in Attribute::ALL {
         if let Some(column) = columns.column_mut(attribute).take() {
             let packed =
                 Packed::new(attribute.layout(), column, count).map_err(|error| error.within("columns"))?;
-            rows.columns.push((attribute, Column::unpack(&packed)));
+            let (column, rest) = Column::unpack(&packed);
+            rows.columns.push((attribute, column));
+            rows.rests.extend(rest.map(|rest| (attribute, rest)));
+            if attribute == Attribute::Scale {
+                rows.scale_width = packed.width;
+            }
         }
     }
     for attribute in ListAttribute::ALL {

@@ -26,6 +26,7 @@ pub use figure::{Form, Ramp, Ramps, Slab};
 pub use geometry::{Geometry, Topology};
 pub use job::{Area, Job, Jobs, MATRIX_BITS, Role, SCRATCH, Work};
 pub use light::Light;
+pub(crate) use material::linear_of;
 pub use material::{Alpha, Bitmap, Map, Material, Wrap};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;
@@ -82,6 +83,8 @@ pub struct Pass {
     pub offset: usize,
     /// Where its id image starts, if it has one.
     pub ids: Option<usize>,
+    /// The same for its depth image, which a shot fills.
+    pub(crate) depth: Option<usize>,
 }
 
 /// Names a quad. Entries compare in declaration order.
@@ -192,7 +195,11 @@ impl DrawList {
     pub fn weight(&self) -> usize {
         let runs =
             self.runs().iter().map(|run| 1024 + size_of_val(&run.quads[..]) + size_of_val(&run.shapes[..]));
-        runs.sum::<usize>() + 32 * self.entries.len() + size_of_val(self.jobs.all()) + 4 * self.jobs.words() + self.shots.weight()
+        runs.sum::<usize>()
+            + 32 * self.entries.len()
+            + size_of_val(self.jobs.all())
+            + 4 * self.jobs.words()
+            + self.shots.weight()
     }
 
     /// Lets go of the textures and meshes, so that a list that waits to be used again keeps none alive.

@@ -35,7 +35,7 @@ pub struct Shot {
     /// Of the whole picture, which its projection fills.
     pub size: [u32; 2],
     /// The part of it that is wanted starts at this pixel, and has the size of `area`. Its pixels are those that the
-    /// whole would have.
+    /// whole would have. With neither colours nor ids, the area is not in the scratch.
     pub corner: [u32; 2],
     pub area: Area,
     /// Whether the area gets premultiplied sRGB RGBA8, on nothing. Without colours a shot has no lights and no cascades.
@@ -120,7 +120,8 @@ pub struct Sun {
 #[derive(Clone)]
 pub struct Cascade {
     pub far: f32,
-    /// Orthographic, to wgpu's clip space, with a depth of 1 nearest to the sun. All casters are between 0 and 1.
+    /// Orthographic, to wgpu's clip space, with a depth of 1 nearest to the sun. All that is in view, and all
+    /// that can shade it, is between 0 and 1.
     pub projection: Mat4,
     /// The side of a texel, in metres.
     pub texel: f32,

@@ -1,6 +1,6 @@
 //! From the scene's plane to the pixels of a view, or of a surface.
 
-use glam::{DVec2, IVec2};
+use glam::{DAffine2, DVec2, IVec2};
 
 use crate::state::{Ground, Layer, Pose, Turn, View, cover};
 
@@ -82,6 +82,16 @@ impl Lens {
 
     pub fn size(&self) -> IVec2 {
         self.camera.size.as_ivec2()
+    }
+
+    /// In the units of a layer that is fixed to it.
+    pub fn screen_size(&self) -> DVec2 {
+        2.0 * self.screen.center
+    }
+
+    pub fn screen_to_pixels(&self) -> DAffine2 {
+        let Turn { x, y } = self.screen.axes(Turn::NONE);
+        DAffine2::from_cols(x, y, self.screen.middle - self.screen.pixels(self.screen.center))
     }
 
     /// `ground` is the scene's.

@@ -9,7 +9,7 @@ use super::pane::{Outline, Pane};
 use super::passes::premultiplied_background;
 use super::pieces::LEAST_ROWS;
 use super::plan::{Context, Plan, PlannedRun};
-use super::target::{Choice, Content, Roots, Surface, Target};
+use super::target::{Choice, Content, Roots, Surface, Target, Viewer};
 use crate::draw::{Blend, SCRATCH, blur};
 use crate::state::{NONE, Name, Transform, Turn, in_world};
 
@@ -136,6 +136,7 @@ impl Plan {
         self.targets.push(Target {
             lens: lens.looking(center, zoom, against(rotation).after(heading)),
             window: window.moved(-pane.low).mirrored(flip, pane.size()),
+            viewer: Viewer { layer: camera.eye.map(|_| camera.layer).or(outer.viewer.layer), ..outer.viewer },
             corner: IVec2::ZERO,
             level: outer.level + 1,
             content: Content::Layers {

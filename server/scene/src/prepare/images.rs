@@ -5,6 +5,7 @@ use multiplane_proto::{Error, Image, limits};
 
 use super::Preparer;
 use crate::draw::DrawList;
+use crate::space::Gaze;
 use crate::state::{Pose, Scene, Stage, View};
 
 impl Preparer {
@@ -24,6 +25,7 @@ impl Preparer {
             Image {
                 offset: picture.offset as u64,
                 length: (picture.bytes() * view.cameras.len()) as u64,
+                depth_offset: picture.depth.map(|offset| offset as u64),
                 ids_offset: picture.ids.map(|offset| offset as u64),
                 ..describe(scene, id, view, |at| planned[at])
             }
@@ -56,7 +58,12 @@ fn describe(scene: &Scene, id: u32, view: &View, pose: impl Fn(usize) -> Pose) -
             tick: scene.world_tick(camera.world),
         }
     });
+    let places = (scene.settings.spatial > 0 || !view.eyes.is_empty()).then(|| scene.places());
+    let eyes = places.iter().flat_map(|places| {
+        (0..view.cameras.len()).map(|at| Gaze::describe(scene.gaze(places, view, at, 2.0 * view.half_size())))
+    });
     Image {
+        eyes: bytemuck::cast_slice(&eyes.collect::<Vec<_>>()).to_vec().into(),
         view: id,
         width: view.size[0],
         height: view.size[1],

@@ -207,7 +207,9 @@ impl Members {
                 self.add(scene, (true, id), member)?;
             }
         }
-        let draws = |batch: &Batch| batch.kind != BatchKind::Nodes && batch.place.visible && batch.rows() > 0;
+        let draws = |batch: &Batch| {
+            batch.kind != BatchKind::Nodes && !batch.kind.is_3d() && batch.place.visible && batch.rows() > 0
+        };
         for (id, batch) in scene.batches.iter().filter(|(_, batch)| draws(batch)) {
             self.timed |= batch.has_clips();
             self.add_batch(scene, id, batch)?;
@@ -230,6 +232,10 @@ impl Members {
             (member.look.texture, member.normals) = (last.1, last.2);
         }
         Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
     }
 
     /// Each layer that has any, at least once.

@@ -27,11 +27,13 @@ mod pane;
 mod passes;
 mod picks;
 mod pieces;
+mod pinned;
 mod place;
 mod plan;
 mod run;
 mod settle;
 mod shape;
+mod shots;
 mod sink;
 mod sort;
 mod spans;
@@ -48,7 +50,7 @@ mod walls;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use multiplane_proto::{Error, Pick, Stats, limits};
 use rayon::prelude::*;
@@ -65,6 +67,7 @@ use self::surfaces::Surfaces;
 use self::textures::Textures;
 use self::upright::Axis;
 use crate::draw::{DrawList, RUN};
+use crate::space::{Cast, Places};
 use crate::state::{Scene, Stage};
 
 /// What a run costs before its first row, in rows.
@@ -84,6 +87,7 @@ pub struct Preparer {
     surfaces: Surfaces,
     sorter: Sorter,
     textures: Textures,
+    cast: Cast,
     /// What the last list was made from, if it can be drawn again, its views, and what it holds.
     last: (Option<Sources>, Vec<u32>, Stats),
 }
@@ -100,8 +104,8 @@ struct Sources {
 
 impl Default for Preparer {
     fn default() -> Preparer {
-        let (plan, filled, buffers, surfaces, sorter, textures, last) = Default::default();
-        Preparer { shortcuts: true, plan, filled, buffers, surfaces, sorter, textures, last }
+        let (plan, filled, buffers, surfaces, sorter, textures, cast, last) = Default::default();
+        Preparer { shortcuts: true, plan, filled, buffers, surfaces, sorter, textures, cast, last }
     }
 }
 
@@ -134,23 +138,45 @@ impl Preparer {
             Stats { cull_ns: 0, transformed: 0, sorted: 0, ..self.last.2 }
         } else {
             list.release();
-            let textures = std::mem::take(&mut self.textures);
-            let (transforms, shortcuts) = (&*scene.transforms(), self.shortcuts);
-            let stats = self.fill(
-                Context { stage, scene, transforms, textures: &textures, frame, shortcuts },
-                views,
-                picks,
-                list,
-            );
-            self.textures = textures;
+            let (textures, mut cast) = (std::mem::take(&mut self.textures), std::mem::take(&mut self.cast));
+            cast.find(stage, scene);
+            let (transforms, shortcuts, placing) = (&*scene.transforms(), self.shortcuts, Instant::now());
+            let (places, nowhere) = ((scene.settings.spatial > 0).then(|| scene.places()), Places::default());
+            let (places, placing) = (places.as_deref().unwrap_or(&nowhere), placing.elapsed());
+            let context = Context {
+                stage,
+                scene,
+                transforms,
+                places,
+                cast: &cast,
+                textures: &textures,
+                frame,
+                shortcuts,
+            };
+            let stats = self.fill(context, views, picks, list).map(|stats| self.with_space(stats, placing));
+            (self.textures, self.cast) = (textures, cast);
             self.plan.release();
             self.last.0 = None;
             self.textures.finish(list).and(stats)?
         };
         list.serial = frame;
-        (self.last.0, self.last.2) = (picks.is_empty().then(|| self.sources(stage, scene, list)), stats);
+        // Drawing 3D takes far longer than preparing it, so such a list is not kept.
+        let is_flat = scene.settings.spatial == 0 && list.shots.all.is_empty();
+        (self.last.0, self.last.2) =
+            ((picks.is_empty() && is_flat).then(|| self.sources(stage, scene, list)), stats);
         views.clone_into(&mut self.last.1);
         Ok(Stats { prepare_ns: started.elapsed().as_nanos() as u64, ..stats })
+    }
+
+    /// Adds what 3D cost. `placing` is the time that its nodes took.
+    fn with_space(&self, stats: Stats, placing: Duration) -> Stats {
+        let mut space = self.plan.shooter.stats();
+        if space.culling == 0 {
+            return stats;
+        }
+        space.update_ns += placing.as_nanos() as u64;
+        let flat = if self.plan.members.is_empty() { 0 } else { stats.cull_ns };
+        Stats { cull_ns: flat + space.update_ns + space.search_ns, space: Some(space), ..stats }
     }
 
     fn sources(&self, stage: &Stage, scene: &Scene, list: &DrawList) -> Sources {
@@ -207,7 +233,7 @@ impl Preparer {
             check_scratch(list)?;
             end = start;
         }
-        let cull_ns = started.elapsed().as_nanos() as u64;
+        let cull_ns = (started.elapsed() - self.plan.shooting).as_nanos() as u64;
 
         let (plan, filled) = (&self.plan, &mut self.filled[..]);
         let runs = filled[..plan.runs.len()].iter().map(|filled| filled.runs().len() as u64).sum();
@@ -223,14 +249,16 @@ impl Preparer {
         picks::number(plan, &self.sorter, filled, list);
         let surface_pixels = self.surfaces.schedule(plan, &self.sorter, list);
         check_scratch(list)?;
-        if list.jobs.all.iter().any(|job| job.ids) {
+        list.jobs.has_ids =
+            list.jobs.all.iter().any(|job| job.ids) || list.shots.all.iter().any(|shot| shot.ids);
+        if list.jobs.has_ids {
             list.jobs.no_id = surfaces::unused_id(list);
         }
         Ok(Stats {
             cull_ns,
             tested: plan.rows as u64,
             visible: list.runs().iter().map(|run| run.quads.len() as u64).sum(),
-            transformed: context.transforms.worked_out as u64,
+            transformed: context.transforms.worked_out.max(context.places.worked_out) as u64,
             sorted,
             surfaces: (plan.targets.len() - list.passes.len()) as u64,
             surface_pixels,

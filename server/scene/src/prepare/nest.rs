@@ -108,6 +108,10 @@ impl Plan {
                 );
             }
         }
+        if context.cast.layers.binary_search(&layer).is_ok() && !self.targets[target].normals {
+            let run = self.stack_of(context, target, layer);
+            self.add_shot(context, &run, layer)?;
+        }
         self.add_members(context, target, layer, NONE)
     }
 

@@ -10,20 +10,22 @@ pub(super) fn lay_out(scene: &Scene, views: &[u32], list: &mut DrawList) -> Resu
     list.passes.clear();
     list.pictures.clear();
     list.probes.clear();
-    let (mut pixels, mut cameras, mut id_bytes, mut picture_bytes) = (0, 0, 0, 0);
+    let (mut pixels, mut cameras, mut id_bytes, mut depth_bytes, mut picture_bytes) = (0, 0, 0, 0, 0);
     for (at, &id) in views.iter().enumerate() {
         let view = scene.views.get(id).ok_or_else(|| Error::unknown("render", "view", id).at_row(at))?;
         (pixels, cameras) = (pixels + view.pixels(), cameras + view.cameras.len() as u64);
         let area = view.size[0] as usize * view.size[1] as usize * view.cameras.len();
         id_bytes += if view.ids { 4 * area } else { 0 };
+        depth_bytes += if view.depth { 4 * area } else { 0 };
         picture_bytes += area * view.format.channels();
     }
     Error::check_limit("render", "pixels in a frame", pixels, limits::FRAME_PIXELS)?;
     Error::check_limit("render", "cameras in a frame", cameras, limits::OBJECTS)?;
 
-    // The id images come first, so that they are aligned with no padding.
-    let (mut next_bin, mut next_ids, mut next_picture, mut next_large) =
-        (0, 0, id_bytes, id_bytes + picture_bytes);
+    // The id and depth images come first, so that they are aligned with no padding.
+    let (mut next_bin, mut next_ids, mut next_depth, mut next_picture) =
+        (0, 0, id_bytes, id_bytes + depth_bytes);
+    let mut next_large = next_picture + picture_bytes;
     let take = |next: &mut usize, length: usize| std::mem::replace(next, *next + length);
     for view in views.iter().filter_map(|&id| scene.views.get(id)) {
         let ([width, height], drawn) = (view.size.map(|side| side as usize), view.drawn_size());
@@ -31,8 +33,18 @@ pub(super) fn lay_out(scene: &Scene, views: &[u32], list: &mut DrawList) -> Resu
         for _ in view.cameras.iter() {
             let offset = take(&mut next_picture, width * height * format.channels());
             let ids = view.ids.then(|| take(&mut next_ids, 4 * width * height));
-            let picture =
-                Pass { width, height, background, format, channels_first, first_bin: next_bin, offset, ids };
+            let depth = view.depth.then(|| take(&mut next_depth, 4 * width * height));
+            let picture = Pass {
+                width,
+                height,
+                background,
+                format,
+                channels_first,
+                first_bin: next_bin,
+                offset,
+                ids,
+                depth,
+            };
             let mut pass = picture;
             if drawn != view.size {
                 let [width, height] = drawn.map(|side| side as usize);

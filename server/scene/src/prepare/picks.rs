@@ -7,8 +7,9 @@ use multiplane_proto::{Error, ErrorCode, Format, Pick, limits};
 use super::order::Sorter;
 use super::pane::Pane;
 use super::plan::Plan;
+use super::shots::SHOT;
 use super::sink::Filled;
-use super::target::Target;
+use super::target::{Target, Viewer};
 use crate::draw::{DrawList, Pass, Probe, SCRATCH, middle};
 use crate::state::Scene;
 
@@ -46,7 +47,8 @@ pub(super) fn lay_out(
         };
         let pass = *passes.entry((pick.view, pick.camera)).or_insert_with(|| {
             let (_, lens) = scene.lens(view, pick.camera as usize);
-            targets.push(Target { window: pane, ..Target::of_view(pick.view, camera.world, lens, true) });
+            let viewer = Viewer { view: pick.view, camera: pick.camera, layer: None, picks: true };
+            targets.push(Target { window: pane, ..Target::of_view(viewer, camera.world, lens, true) });
             targets.len() - 1
         });
         targets[pass].window = targets[pass].window.joined(pane);
@@ -69,6 +71,7 @@ pub(super) fn lay_out(
             channels_first: false,
             offset,
             ids,
+            depth: None,
         });
         list.bytes = offset + width * height;
         pixels += (width * height) as u64;
@@ -96,8 +99,22 @@ pub(super) fn number(plan: &Plan, sorter: &Sorter, filled: &[Filled], list: &mut
         if quad.texture != SCRATCH {
             list.ids_by_place.push(quad.id);
             quad.id = list.ids_by_place.len() as u32;
+        } else if quad.id & SHOT != 0 {
+            number_instances((quad.id & !SHOT) as usize, list);
         } else if quad.id != 0 && !std::mem::replace(&mut numbered[quad.id as usize], true) {
             waiting.push(sorter.whole(plan, filled, quad.id as usize).into_iter());
         }
+    }
+}
+
+/// The same for the instances of a shot, from the furthest to the nearest.
+fn number_instances(shot: usize, DrawList { shots, ids_by_place, .. }: &mut DrawList) {
+    let draws = &shots.draws[shots.all[shot].draws.clone()];
+    let mut order: Vec<_> =
+        draws.iter().flat_map(|draw| draw.instances.clone()).map(|at| at as usize).collect();
+    order.sort_by(|&a, &b| shots.instances[a].rows[2][3].total_cmp(&shots.instances[b].rows[2][3]));
+    for at in order {
+        ids_by_place.push(shots.instances[at].id);
+        shots.instances[at].id = ids_by_place.len() as u32;
     }
 }

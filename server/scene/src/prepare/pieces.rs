@@ -74,7 +74,9 @@ impl Plan {
         let may_settle = context.shortcuts
             && sorting.order != Order::Declared
             && members.len() <= MOST_MERGED
-            && members.iter().all(|it| matches!(it.what, What::Rows { .. }));
+            && members
+                .iter()
+                .all(|it| matches!(it.what, What::Rows { batch, .. } if !is_pinned(scene, batch)));
         for (settled, member) in settled.iter_mut().zip(members).take_while(|_| may_settle) {
             *settled = settle::settled(context, &run, member, base, &mut self.sorted);
         }
@@ -170,6 +172,10 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+fn is_pinned(scene: &Scene, batch: u32) -> bool {
+    scene.settings.spatial > 0 && scene.batches.get(batch).is_some_and(|batch| batch.pinned)
 }
 
 /// At each multiple of `most`.

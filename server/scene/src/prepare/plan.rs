@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::DVec2;
 use multiplane_proto::{Error, Pick, limits};
@@ -11,12 +12,14 @@ use super::keys::{Sorting, Standing};
 use super::layers::Layers;
 use super::members::{Look, Member, Members};
 use super::pane::Outline;
+use super::shots::Print;
 use super::spans::Spans;
-use super::target::Target;
+use super::target::{Target, Viewer};
 use super::textures::Textures;
 use super::walls::Wall;
 use super::{passes, picks};
-use crate::draw::{DrawList, RUN};
+use crate::draw::{DrawList, RUN, Shots};
+use crate::space::{Cast, Places, Shooter, Space};
 use crate::state::{Ground, NONE, Pose, Scene, Settled, Stage, Transforms, View};
 
 #[derive(Default)]
@@ -36,6 +39,11 @@ pub(super) struct Plan {
     /// What counts against the limit on rows so far.
     pub charged: usize,
     pub members: Members,
+    pub shooter: Shooter,
+    /// The list's, while it is planned, the target and the layer of each that is copied, and the time that they took.
+    pub(super) shots: Shots,
+    pub(super) shot_targets: Vec<(usize, i32)>,
+    pub shooting: Duration,
     pub(super) layers: Layers,
     /// Those of one layer of one target.
     pub(super) seen: Vec<Member>,
@@ -98,6 +106,7 @@ pub(super) enum Part {
     Image(u32),
     /// A target.
     Surface(usize),
+    Shot(Print),
     Stencil(Option<u32>, Outline),
 }
 
@@ -107,10 +116,19 @@ pub(super) struct Context<'a> {
     pub stage: &'a Stage,
     pub scene: &'a Scene,
     pub transforms: &'a Transforms,
+    pub places: &'a Places,
+    pub cast: &'a Cast,
     pub textures: &'a Textures,
     /// It differs with each list.
     pub frame: u64,
     pub shortcuts: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn space(self) -> Space<'a> {
+        let Context { stage, scene, cast, places, transforms, .. } = self;
+        Space { stage, scene, cast, places, transforms }
+    }
 }
 
 impl Piece {
@@ -120,7 +138,7 @@ impl Piece {
 }
 
 impl Plan {
-    /// Also fills the list's passes.
+    /// Also fills the list's passes and shots.
     pub fn make(
         &mut self,
         context: Context,
@@ -131,17 +149,22 @@ impl Plan {
         let scene = context.scene;
         passes::lay_out(scene, views, list)?;
         self.members.find(context)?;
-        self.layers.find(scene, self.members.layers());
+        self.layers.find(scene, self.members.layers().chain(context.cast.layers.iter().copied()));
         self.targets.clear();
         self.poses.clear();
         self.runs.clear();
         self.walls.clear();
         self.matrices.clear();
+        self.shot_targets.clear();
+        self.shooter.reset(list.passes.len());
+        std::mem::swap(&mut self.shots, &mut list.shots);
+        self.shooting = Duration::ZERO;
         (self.rows, self.sorted, self.charged, self.stacks) = (0, 0, 0, 0);
         for (id, view) in views.iter().filter_map(|&id| Some((id, scene.views.get(id)?))) {
             for (at, camera) in view.cameras.iter().enumerate() {
                 let (pose, lens) = scene.lens(view, at);
-                self.targets.push(Target::of_view(id, camera.world, lens, view.ids));
+                let viewer = Viewer { view: id, camera: at as u32, layer: None, picks: false };
+                self.targets.push(Target::of_view(viewer, camera.world, lens, view.ids));
                 self.poses.push(pose);
             }
         }
@@ -161,11 +184,15 @@ impl Plan {
                 limits::FRAME_SURFACES,
             )?;
         }
+        self.add_depths(context, list)?;
+        std::mem::swap(&mut self.shots, &mut list.shots);
+        list.jobs.used = list.shots.texels as u64;
         Ok(())
     }
 
     /// Lets go of the parts of the scene that it holds.
     pub fn release(&mut self) {
+        self.shots.clear();
         self.pieces.clear();
         self.spans.clear();
     }

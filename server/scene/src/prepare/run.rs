@@ -1,12 +1,14 @@
 //! Turning each piece of a run into quads.
 
 use fearless_simd::{Level, dispatch};
+use glam::DVec2;
 use multiplane_proto::BatchKind;
 
 use super::budget::Budget;
 use super::figures::Figures;
 use super::hung::Hung;
 use super::keys::Keys;
+use super::pinned::Pins;
 use super::place::{Placer, Places, Workbench};
 use super::plan::{Context, Part, Piece, Plan, PlannedRun};
 use super::sink::{Filled, Keyed, Scope, Sink};
@@ -14,19 +16,20 @@ use super::spans::Sight;
 use super::sprites::Sprites;
 use super::stance::Stance;
 use super::surfaces::Surfaces;
-use super::target::Content;
+use super::target::{Content, Target};
 use super::tiles::Tiles;
 use super::upright::Axis;
 use super::walls::Lookout;
 use super::{backdrop, pieces, stencil};
 use crate::draw::{RUN, Run};
 use crate::state::pages;
-use crate::state::{NONE, Style};
+use crate::state::{Layer, NONE, Style};
 
 /// Scratch for filling a run, kept from frame to frame.
 #[derive(Default)]
 pub(super) struct Buffers {
     gathered: [Vec<u32>; 2],
+    pinned: Vec<u32>,
     keys: Keys,
 }
 
@@ -42,6 +45,7 @@ pub(super) struct Filler<'a> {
 struct Filling<'a, 'b> {
     context: Context<'a>,
     planned: &'a PlannedRun,
+    target: &'a Target,
     sink: Sink<'a>,
     axes: &'b mut [Axis; 2],
     /// For quads that are not yet cut, or for rows that are not yet quads.
@@ -67,7 +71,7 @@ impl Filler<'_> {
             shift: if target.level == 0 { target.window.low } else { Default::default() },
         };
         let sink = Sink::new(filled, planned.rows, scope, self.budget, textures);
-        let mut filling = Filling { context, planned, sink, axes, keys: &mut buffers.keys };
+        let mut filling = Filling { context, planned, target, sink, axes, keys: &mut buffers.keys };
         let mut lookout = None;
         if !planned.walls.is_empty() {
             lookout = Some(Lookout::new(context, &plan.walls[planned.walls.clone()], planned.has_floor));
@@ -84,11 +88,14 @@ impl Filler<'_> {
                 filling.sink.begin(filling.keys.get(0), transforms.of(piece.node).crop);
             }
             match &piece.part {
-                Part::Rows { .. } => _ = filling.add_rows(piece, lookout.as_mut(), &mut buffers.gathered),
+                Part::Rows { .. } => {
+                    _ = filling.add_rows(piece, lookout.as_mut(), &mut buffers.gathered, &mut buffers.pinned)
+                }
                 Part::Tiles(..) | Part::Image(_) => _ = filling.add_picture(piece, plan),
                 &Part::Surface(at) => {
                     self.surfaces.place(at, &plan.targets[at], piece.look, &mut filling.sink)
                 }
+                Part::Shot(print) => print.place(piece.look, &mut filling.sink),
                 &Part::Stencil(frame, outline) => {
                     let sheet =
                         piece.look.sheet.and_then(|sheet| stage.sheets.get(sheet)).map(|sheet| &**sheet);
@@ -109,8 +116,9 @@ impl Filling<'_, '_> {
     fn add_rows(
         &mut self,
         piece: &Piece,
-        lookout: Option<&mut Lookout>,
+        mut lookout: Option<&mut Lookout>,
         gathered: &mut [Vec<u32>; 2],
+        pinned: &mut Vec<u32>,
     ) -> Option<()> {
         let &Part::Rows { batch: id, ref places, ref settled, first, hung, led } = &piece.part else {
             return None;
@@ -122,16 +130,25 @@ impl Filling<'_, '_> {
             Some(settled) => (&settled.columns[..], &[][..], Some(&settled.nodes)),
             None => (&batch.columns[..], scene.order_of(id, batch), links.map(|links| &links.nodes)),
         };
-        let gliding = scene
-            .gliding_from(&batch.place.was_at, world)
-            .map(|(_, slot)| (slot, scene.settings.clock.fraction));
-        let pages = pages::read(batch.kind, columns, order, places.clone(), gliding, gathered);
-        let hanging =
-            nodes.filter(|_| hung).map(|nodes| context.hanging(batch, &nodes[places.clone()], world, led));
-        let (ground, sorting, count) =
-            (planned.ground.unless(batch.place.plane), planned.sorting, places.len());
-        let stance = Stance { pages: &pages, ground, sorting, anchor: piece.anchor, hanging };
-        let (look, projection, origin) = (piece.look, &planned.projection, piece.origin);
+        let mut pages =
+            pages::read(batch.kind, columns, order, places.clone(), scene.gliding(batch, world), gathered);
+        let (mut slots, screen) = (
+            nodes.filter(|_| hung).map(|nodes| &nodes[places.clone()]),
+            Layer { screen: true, ..Layer::default() },
+        );
+        let (mut projection, mut ground) = (&planned.projection, planned.ground.unless(batch.place.plane));
+        let (look, sorting, count, mut origin, mut anchor) =
+            (piece.look, planned.sorting, places.len(), piece.origin, piece.anchor);
+        let on_screen;
+        if batch.pinned {
+            Pins { batch, world, count, slots: slots.take(), gaze: context.gaze(self.target)? }
+                .pin(context, &mut pages, pinned);
+            (on_screen, ground) = self.target.lens.for_layer(&screen, ground);
+            (projection, origin, anchor, lookout) =
+                (&on_screen, on_screen.point(DVec2::ZERO), DVec2::ZERO, None);
+        }
+        let hanging = slots.map(|slots| context.hanging(batch, slots, world, led));
+        let stance = Stance { pages: &pages, ground, sorting, anchor, hanging };
 
         if batch.kind != BatchKind::Sprites {
             stance.keys_of_all(count, lookout, self.keys);
@@ -147,7 +164,7 @@ impl Filling<'_, '_> {
             (&scene.settings.clock, scene.was_reset(world).then(|| scene.world_start(world)));
         let mut sprites = Sprites { stance, rows: 0..count, first: 0, sheet, clock, world_start, lookout };
         let placer = Placer { sheet, look, projection, origin, shortcuts };
-        self.place(piece, count, hung && !transforms.crops.is_empty(), |bench| match hanging {
+        self.place(piece, count, hanging.is_some() && !transforms.crops.is_empty(), |bench| match hanging {
             Some(hanging) => {
                 dispatch!(Level::new(), _simd => placer.place(&mut Hung::new(sprites, hanging), bench))
             }

@@ -237,9 +237,10 @@ fn touching(list: &mut DrawList, entries: Range<u32>, pane: Pane) -> Range<u32> 
     first..list.entries.len() as u32
 }
 
-/// An id that no quad of a list has.
+/// An id that no quad or instance of a list has.
 pub(super) fn unused_id(list: &DrawList) -> u32 {
-    let ids = || list.runs().iter().flat_map(|run| &run.quads).map(|quad| quad.id);
+    let quads = || list.runs().iter().flat_map(|run| &run.quads).map(|quad| quad.id);
+    let ids = || quads().chain(list.shots.instances.iter().map(|instance| instance.id));
     if ids().all(|id| id != u32::MAX) {
         return u32::MAX;
     }

@@ -12,6 +12,7 @@ use super::pane::{Outline, Pane};
 pub(super) struct Target {
     pub world: u32,
     pub lens: Lens,
+    pub viewer: Viewer,
     /// The part of it that is wanted.
     pub window: Pane,
     /// Where it is in its view.
@@ -23,6 +24,17 @@ pub(super) struct Target {
     pub content: Content,
     pub runs: Range<usize>,
     pub surface: Surface,
+}
+
+/// Whose eye a target sees 3D with.
+#[derive(Clone, Copy)]
+pub(super) struct Viewer {
+    pub view: u32,
+    pub camera: u32,
+    /// The innermost camera layer that it is in, of those that have an eye.
+    pub layer: Option<i32>,
+    /// It is drawn only for picks.
+    pub picks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -72,11 +84,12 @@ pub(super) struct Surface {
 
 impl Target {
     /// For a pass.
-    pub fn of_view(view: u32, world: u32, lens: Lens, ids: bool) -> Target {
-        let choice = Choice { view: Some(view), listed: false };
+    pub fn of_view(viewer: Viewer, world: u32, lens: Lens, ids: bool) -> Target {
+        let choice = Choice { view: Some(viewer.view), listed: false };
         Target {
             world,
             lens,
+            viewer,
             window: Pane::of_size(lens.size()),
             corner: IVec2::ZERO,
             level: 0,

@@ -30,7 +30,9 @@ impl Bounds {
     pub const NOTHING: Bounds = Bounds { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
 
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Bounds {
-        points.into_iter().fold(Bounds::NOTHING, |all, point| all.joined(Bounds { least: point, most: point }))
+        points
+            .into_iter()
+            .fold(Bounds::NOTHING, |all, point| all.joined(Bounds { least: point, most: point }))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,7 +77,9 @@ impl Volume {
     /// Of at most six planes, whose normals may have any length. One with none, as a far plane at infinity, is left out.
     pub fn new(origin: DVec3, planes: impl IntoIterator<Item = DVec4>) -> Volume {
         let mut volume = Volume { origin, ..Volume::default() };
-        for plane in planes.into_iter().map(|plane| plane / plane.truncate().length()).filter(|it| it.is_finite()) {
+        for plane in
+            planes.into_iter().map(|plane| plane / plane.truncate().length()).filter(|it| it.is_finite())
+        {
             volume.planes[volume.count] = plane;
             volume.count += 1;
         }

@@ -54,12 +54,22 @@ impl Places {
         }
         for (table, (columns, origin)) in tree.tables.iter().zip(&mut self.seen) {
             let Some(batch) = scene.batches.get(table.batch) else { continue };
-            let watched = [Position, Orientation, Scale].into_iter().flat_map(|it| [it as usize, rest_of(it)]);
+            let watched =
+                [Position, Orientation, Scale].into_iter().flat_map(|it| [it as usize, rest_of(it)]);
             let now = Some(batch.place.origin_3d).filter(|_| !scene.is_gliding(batch));
-            if batch.columns_differ_from(columns, watched) | (std::mem::replace(origin, now) != now) || now.is_none() {
+            if batch.columns_differ_from(columns, watched) | (std::mem::replace(origin, now) != now)
+                || now.is_none()
+            {
                 let slots = &tree.slots[table.rows.clone()];
                 for (rows, world) in scene.stretches(batch, 0..slots.len()) {
-                    let pages = read(batch.kind, &batch.columns, &[], rows.clone(), scene.gliding(batch, world), &mut self.buffers);
+                    let pages = read(
+                        batch.kind,
+                        &batch.columns,
+                        &[],
+                        rows.clone(),
+                        scene.gliding(batch, world),
+                        &mut self.buffers,
+                    );
                     let read = Rows { pages: &pages, origin: scene.origin_3d(batch, world) };
                     for (row, &slot) in slots[rows].iter().enumerate() {
                         let own = read.transform(row);

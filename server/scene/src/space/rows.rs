@@ -39,13 +39,18 @@ impl Rows<'_> {
     /// Of a lamp or a sun, were it white.
     pub fn shine(&self, row: usize) -> Shine {
         let page = |attribute: Attribute| &self.pages[attribute as usize];
-        Shine { color: Vec3::splat(page(Intensity).float(row)), radius: page(Radius).float(row), cone: page(Cone).pair(row) }
+        Shine {
+            color: Vec3::splat(page(Intensity).float(row)),
+            radius: page(Radius).float(row),
+            cone: page(Cone).pair(row),
+        }
     }
 
     /// The first three elements of a value, and its fourth.
     #[inline(always)]
     fn wide(&self, attribute: Attribute, row: usize) -> (DVec3, f64) {
-        let ([x, y], [z, w]) = (self.pages[attribute as usize].pair(row), self.pages[rest_of(attribute)].pair(row));
+        let ([x, y], [z, w]) =
+            (self.pages[attribute as usize].pair(row), self.pages[rest_of(attribute)].pair(row));
         (Vec3::new(x, y, z).as_dvec3(), w.into())
     }
 }

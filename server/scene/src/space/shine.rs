@@ -37,7 +37,9 @@ impl Shine {
         let sin = (1.0 - cos * cos).sqrt();
         // Along an axis, the cone reaches furthest at the axis itself if it holds that, and otherwise at its rim or its tip.
         let reach = |towards: DVec3| {
-            towards.map(|it| if it >= cos { 1.0 } else { (it * cos + (1.0 - it * it).max(0.0).sqrt() * sin).max(0.0) })
+            towards.map(|it| {
+                if it >= cos { 1.0 } else { (it * cos + (1.0 - it * it).max(0.0).sqrt() * sin).max(0.0) }
+            })
         };
         let (up, down, radius) = (reach(direction), reach(-direction), f64::from(self.radius) / 2.0);
         Extent { middle: position + (up - down) * radius, half: (up + down) * radius }

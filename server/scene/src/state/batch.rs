@@ -1,12 +1,13 @@
-//! A table of sprites, nodes or figures, and the four ways to change its rows.
+//! A table of sprites, nodes, figures, meshes or lights, and the four ways to change its rows.
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use multiplane_proto::columns::{Attribute, ListAttribute};
 use multiplane_proto::{BatchKind, Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
-use super::{ByWorld, COLUMNS, Column, LIST, List, Lists, Placement, Style};
+use super::{ByWorld, COLUMNS, Column, LIST, List, Lists, Placement, Style, WIDE, rest_of};
 use crate::draw::RUN;
 
 /// Removed rows are closed up when more wait than this, since each removal shifts the list of them.
@@ -16,6 +17,9 @@ const MOST_REMOVED: usize = 8192;
 pub(crate) struct Rows {
     pub count: usize,
     pub columns: Vec<(Attribute, Column)>,
+    /// The third and fourth elements of those that have any, and the width that `scale` came with, or 0.
+    pub rests: Vec<(Attribute, Column)>,
+    pub scale_width: usize,
     pub lists: Vec<(ListAttribute, Lists)>,
 }
 
@@ -47,6 +51,13 @@ pub(crate) struct Batch {
     /// The order that this batch asked of its layer, if it did.
     pub sort: Sort,
     pub all_worlds: bool,
+    pub mesh: Option<u32>,
+    pub material: Option<u32>,
+    pub shadows: bool,
+    /// It is drawn in 2D, where an eye sees its `position`.
+    pub pinned: bool,
+    /// Its `origin_3d` as each slot remembers it.
+    pub(super) origins_3d: [DVec3; 2],
     /// The first tick that its last change is part of.
     pub changed: u64,
     /// This counts the rows in `removed`.
@@ -64,8 +75,9 @@ pub(crate) struct Batch {
 
 impl Batch {
     pub fn new(kind: BatchKind, place: Placement, changed: u64) -> Batch {
-        let default =
-            |at: usize| Attribute::ALL.get(at).map_or([0; 2], |&attribute| kind.default_of(attribute));
+        let halves = |attribute| bytemuck::cast::<_, [[u32; 2]; 2]>(kind.default_of(attribute));
+        let mut defaults =
+            (Attribute::ALL.iter().map(|&it| halves(it)[0])).chain(WIDE.map(|it| halves(it)[1]));
         Batch {
             kind,
             place,
@@ -75,9 +87,14 @@ impl Batch {
             untidy: false,
             sort: Sort::Unspecified,
             all_worlds: false,
+            mesh: None,
+            material: None,
+            shadows: true,
+            pinned: false,
+            origins_3d: [DVec3::ZERO; 2],
             changed,
             stored: 0,
-            columns: std::array::from_fn(|at| Column::uniform(default(at))),
+            columns: std::array::from_fn(|_| Column::uniform(defaults.next().unwrap_or_default())),
             removed: Vec::new(),
             ids: Ids::default(),
             work: 0,
@@ -108,10 +125,20 @@ impl Batch {
 
     /// Whether some columns are other than when this was last called with `seen`.
     pub fn differs_from(&self, seen: &mut Vec<Column>, attributes: &[Attribute]) -> bool {
-        let mut differs = seen.len() != attributes.len();
-        seen.resize(attributes.len(), Column::uniform([0; 2]));
-        for (seen, &attribute) in seen.iter_mut().zip(attributes) {
-            differs |= seen.catch_up(self.column(attribute));
+        self.columns_differ_from(seen, attributes.iter().map(|&attribute| attribute as usize))
+    }
+
+    /// The same for places among its columns.
+    pub fn columns_differ_from(
+        &self,
+        seen: &mut Vec<Column>,
+        columns: impl Iterator<Item = usize> + Clone,
+    ) -> bool {
+        let count = columns.clone().count();
+        let mut differs = seen.len() != count;
+        seen.resize(count, Column::uniform([0; 2]));
+        for (seen, at) in seen.iter_mut().zip(columns) {
+            differs |= seen.catch_up(&self.columns[at]);
         }
         differs
     }
@@ -168,6 +195,9 @@ impl Batch {
         self.stored = rows.count;
         for (attribute, column) in rows.columns {
             self.columns[attribute as usize].replace(column);
+        }
+        for (attribute, rest) in rows.rests {
+            self.columns[rest_of(attribute)].replace(rest);
         }
         self.columns.iter_mut().for_each(|column| column.truncate(rows.count));
     }
@@ -259,7 +289,8 @@ impl Batch {
         self.work += rows.count * rows.columns.len().max(1);
         let places = self.places_of_lists(rows, false);
         let given = rows.columns.iter().map(|(attribute, values)| (*attribute as usize, values));
-        for (at, values) in given.chain(places.iter().map(|places| (LIST, places))) {
+        let rests = rows.rests.iter().map(|(attribute, values)| (rest_of(*attribute), values));
+        for (at, values) in given.chain(rests).chain(places.iter().map(|places| (LIST, places))) {
             let column = &mut self.columns[at];
             targets.clone().enumerate().for_each(|(at, row)| column.set(row, values.get(at)));
         }

@@ -91,20 +91,24 @@ impl Column {
         Column { pages: Vec::new(), words: if fill[0] == fill[1] { 1 } else { 2 }, fill, uniform: true }
     }
 
-    pub fn unpack(packed: &Packed) -> Column {
+    /// With a second column for the third and fourth elements, if its values have any.
+    pub fn unpack(packed: &Packed) -> (Column, Option<Column>) {
         let (rows, words) = (packed.bytes.len() / packed.width, packed.width.div_ceil(4));
-        let page = |first: usize| {
-            let mut page = vec![0; (rows - first).min(PAGE) * words];
-            packed.widen(first * words, &mut page);
-            Some(Arc::new(page))
+        let column = |words: usize, fill_page: &dyn Fn(usize, &mut [u32])| {
+            let page = |first: usize| {
+                let mut page = vec![0; (rows - first).min(PAGE) * words];
+                fill_page(first, &mut page);
+                Some(Arc::new(page))
+            };
+            let pages = (0..rows).step_by(PAGE).map(page).collect();
+            let column = Column { pages, words, fill: [0; 2], uniform: false };
+            if packed.uniform { Column::uniform(column.get(0)) } else { column }
         };
-        let column = Column {
-            pages: (0..rows).step_by(PAGE).map(page).collect(),
-            words,
-            fill: [0; 2],
-            uniform: false,
-        };
-        if packed.uniform { Column::uniform(column.get(0)) } else { column }
+        match words {
+            3 => (column(2, &packed.part::<3, 0, 2>()), Some(column(1, &packed.part::<3, 2, 1>()))),
+            4 => (column(2, &packed.part::<4, 0, 2>()), Some(column(2, &packed.part::<4, 2, 2>()))),
+            _ => (column(words, &|first, page| packed.widen(first * words, page)), None),
+        }
     }
 
     pub fn of_words(words: impl Iterator<Item = u32>) -> Column {

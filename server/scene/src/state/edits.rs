@@ -3,14 +3,21 @@
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::{BatchKind, Error, ErrorCode, SetBatch, Sort, limits};
 
+use super::meshes::{Materials, Meshes};
 use super::references::check_column;
 use super::scene::Sheets;
 use super::style::foreign;
-use super::{Batch, Edit, Rows, Scene};
-use crate::decode::{known, world_number};
+use super::{Batch, Column, Edit, Rows, Scene};
+use crate::decode::{between, known, world_number};
 
 impl Scene {
-    pub fn set_batch(&mut self, set: SetBatch, sheets: &Sheets) -> Result<(), Error> {
+    pub fn set_batch(
+        &mut self,
+        set: SetBatch,
+        sheets: &Sheets,
+        meshes: &Meshes,
+        materials: &Materials,
+    ) -> Result<(), Error> {
         let old = self.batch_mut("id", set.id).ok().map(|batch| (batch.place, batch.kind));
         let given = known("kind", set.kind)?;
         let kind = old.map(|(_, kind)| kind).or(given).unwrap_or(BatchKind::Sprites);
@@ -34,6 +41,7 @@ impl Scene {
         let asked = if set.group == Some(0) { Sort::Unspecified } else { batch.sort };
         (batch.place, batch.sort) = (place, known("sort", set.sort)?.unwrap_or(asked));
         batch.all_worlds = set.all_worlds.unwrap_or(batch.all_worlds);
+        batch.dress(&set, meshes, materials)?;
         match batch.sort {
             Sort::Unspecified => Ok(()),
             sort => self.ask_for_order(place.layer, sort, set.sort != 0),
@@ -58,7 +66,7 @@ impl Scene {
         &mut self,
         id: u32,
         edit: Edit,
-        rows: Rows,
+        mut rows: Rows,
         sheets: Option<&Sheets>,
     ) -> Result<(), Error> {
         let worlds = self.settings.worlds;
@@ -71,6 +79,9 @@ impl Scene {
         }
         let batch = self.batch_mut("batch", id)?;
         check_kind(batch.kind, &rows).map_err(|error| error.within("columns"))?;
+        fill_in_scale(batch.kind, &mut rows);
+        batch.pinned |=
+            rows.has(Attribute::Position) && !batch.kind.is_3d() && batch.kind != BatchKind::Nodes;
         if let Some(sheet) = sheets.and_then(|sheets| sheets.of(&batch.place)) {
             for (attribute, column) in &rows.columns {
                 check_column(sheet, *attribute, column, rows.count)
@@ -118,6 +129,17 @@ impl Scene {
     }
 }
 
+/// Gives a scale with fewer than three elements its third, for the kinds that have one.
+fn fill_in_scale(kind: BatchKind, rows: &mut Rows) {
+    let scale = rows.get(Attribute::Scale).filter(|_| matches!(kind, BatchKind::Meshes | BatchKind::Nodes));
+    let rest = match rows.scale_width {
+        4 => scale.cloned(),
+        8 => scale.map(|_| Column::uniform([1f32.to_bits(); 2])),
+        _ => None,
+    };
+    rows.rests.extend(rest.map(|rest| (Attribute::Scale, rest)));
+}
+
 /// Fails if a command gives what a kind of batch cannot have.
 fn check_kind(kind: BatchKind, rows: &Rows) -> Result<(), Error> {
     if let Some((attribute, _)) =
@@ -126,6 +148,22 @@ fn check_kind(kind: BatchKind, rows: &Rows) -> Result<(), Error> {
         return Err(foreign(attribute.layout().name, kind));
     } else if let Some((attribute, _)) = rows.lists.iter().find(|(given, _)| kind.list() != Some(*given)) {
         return Err(foreign(attribute.name(), kind));
+    }
+    let wrong_scale = match kind {
+        BatchKind::Meshes => (rows.scale_width == 8).then_some("three"),
+        BatchKind::Nodes => None,
+        _ => (rows.scale_width == 12).then_some("two"),
+    };
+    if let Some(count) = wrong_scale {
+        let rule =
+            format!("the scale of {} is one f32 or {count}, not {} bytes", kind.name(), rows.scale_width);
+        return Err(Error::new(ErrorCode::WrongLength, "scale", rule));
+    }
+    if let Some(column) = rows.get(Attribute::Intensity).filter(|_| kind == BatchKind::Lights)
+        && let Some((row, bits)) = column.find(rows.count.max(1), |bits| f32::from_bits(bits) > 16.0)
+    {
+        between("intensity", f32::from_bits(bits).into(), 0.0, 16.0)
+            .map_err(|error| error.at_row_unless(column.only_value().is_some(), row))?;
     }
     let Some(sizes) = rows.get(Attribute::Size).filter(|_| kind == BatchKind::Texts) else { return Ok(()) };
     sizes.find(rows.count.max(1), |bits| f32::from_bits(bits) > limits::TEXT_SIZE as f32).map_or(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use multiplane_proto::set_effect::Of;
 use multiplane_proto::{Blend, Error, ErrorCode, Mask, Rect, SetEffect, SetLayerCamera, limits};
 
-use super::Scene;
+use super::{Eye, Scene};
 use crate::decode::{between, finite, known, layer_number, positive, rectangle};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,6 +106,9 @@ impl Scene {
         self.check_list("zoom", &set.zoom, |[zoom]| positive("zoom", zoom).map(drop))?;
         self.check_list("rotation", &set.rotation, |[rotation]| finite("rotation", rotation).map(drop))?;
         between("flip", set.flip().into(), 0.0, 3.0)?;
+        set.eye
+            .map_or(Ok(()), |eye| Eye::default().with(&eye).check())
+            .map_err(|error| error.within("eye"))?;
 
         let old = self.layer_cameras.get(layer).map(|old| SetLayerCamera::clone(old)).unwrap_or_default();
         let camera = SetLayerCamera {
@@ -118,6 +121,7 @@ impl Scene {
             level: set.level.or(old.level),
             flip: set.flip.or(old.flip),
             background: set.background.or(old.background),
+            eye: set.eye.or(old.eye),
             ..set
         };
         rectangle("viewport", camera.viewport.ok_or(Error::missing("viewport"))?)?;
@@ -144,7 +148,7 @@ impl Scene {
         }
     }
 
-    fn check_list<T: Copy, const N: usize>(
+    pub(super) fn check_list<T: Copy, const N: usize>(
         &self,
         field: &str,
         list: &[T],
@@ -165,6 +169,6 @@ impl Scene {
     }
 }
 
-fn or<T>(given: Vec<T>, old: Vec<T>) -> Vec<T> {
+pub(super) fn or<T>(given: Vec<T>, old: Vec<T>) -> Vec<T> {
     if given.is_empty() { old } else { given }
 }

@@ -5,19 +5,45 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use multiplane_proto::BatchKind;
-use multiplane_proto::columns::Attribute;
+use multiplane_proto::columns::Attribute::{
+    self, Direction, Orientation, Position, Rotation, Scale, To, Xy, Z,
+};
 
 use super::{Batch, Column, Moment, Rows};
 
-/// The attributes that are interpolated.
-pub(crate) const GLIDING: [Attribute; 5] =
-    [Attribute::Xy, Attribute::Z, Attribute::Rotation, Attribute::Scale, Attribute::To];
-/// The column after a batch's attributes: each row's place among its lists.
-pub(crate) const LIST: usize = Attribute::ALL.len();
+/// The attributes whose values can have more than two elements. The rest of each is in a column after all attributes.
+pub(crate) const WIDE: [Attribute; 4] = [Scale, Position, Orientation, Direction];
+/// The columns that are interpolated. An orientation is the last two.
+pub(crate) const GLIDING: [usize; 12] = [
+    Xy as usize,
+    Z as usize,
+    Rotation as usize,
+    To as usize,
+    Scale as usize,
+    rest_of(Scale),
+    Position as usize,
+    rest_of(Position),
+    Direction as usize,
+    rest_of(Direction),
+    Orientation as usize,
+    rest_of(Orientation),
+];
+/// The column after those: each row's place among its lists.
+pub(crate) const LIST: usize = Attribute::ALL.len() + WIDE.len();
 /// After that, a batch has this many columns for each slot of its [`Past`](super::Past): one for each
 /// of `GLIDING` as it was, and a last one that is 1 in rows that do not glide.
 pub(crate) const MEMORY: usize = GLIDING.len() + 1;
 pub(crate) const COLUMNS: usize = remembered(2).start;
+
+/// The column that has the third and fourth elements of one of [`WIDE`].
+#[inline(always)]
+pub(crate) const fn rest_of(attribute: Attribute) -> usize {
+    let mut at = 0;
+    while WIDE[at] as usize != attribute as usize {
+        at += 1;
+    }
+    Attribute::ALL.len() + at
+}
 
 /// The columns of a slot.
 pub(crate) const fn remembered(slot: usize) -> Range<usize> {
@@ -34,9 +60,10 @@ impl Batch {
     pub fn touch(&mut self, now: Moment) {
         let (origin, nothing) = (self.place.origin, || Column::uniform([0; 2]));
         if let Some(slot) = self.place.was_at.keep(now, || origin) {
-            for (at, attribute) in remembered(slot).zip(GLIDING) {
-                self.columns[at] = self.column(attribute).clone();
+            for (at, column) in remembered(slot).zip(GLIDING) {
+                self.columns[at] = self.columns[column].clone();
             }
+            self.origins_3d[slot] = self.place.origin_3d;
             (self.columns[fresh(slot)], self.columns[Attribute::Teleport as usize]) = (nothing(), nothing());
             for slot in (0..2).filter(|&slot| self.place.was_at.slots().all(|held| held != slot)) {
                 self.columns[remembered(slot)].fill_with(nothing);

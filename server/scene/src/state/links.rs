@@ -12,7 +12,7 @@ use super::placement::Named;
 use super::tree::{fault, orphan};
 use super::{Batch, NONE, Scene, Tree};
 
-/// A batch's rows by section, and in each in the tree's order.
+/// A batch's rows by section, and in each in the tree's order. Those of a 3D kind have no order and no sections.
 pub(crate) struct Links {
     /// The row at each place. It is empty if the rows are in that order already.
     pub rows: Vec<u32>,
@@ -35,7 +35,7 @@ pub(crate) struct Section {
 
 impl Batch {
     fn needs_links(&self) -> bool {
-        let is_set = |attribute| self.column(attribute).only_value() != Some(self.kind.default_of(attribute));
+        let is_set = |it: Attribute| self.column(it).only_value() != Some([it.layout().default; 2]);
         self.kind != BatchKind::Nodes && [Parent, Layer, Group].into_iter().any(is_set)
     }
 
@@ -110,15 +110,16 @@ impl Scene {
             last = slot;
         }
         let mut rows = Vec::new();
-        if !placed.is_sorted() {
+        if !batch.kind.is_3d() && !placed.is_sorted() {
             placed.sort_unstable();
             rows.extend(placed.iter().map(|&(_, _, row, _)| row));
         }
         let mut end = 0;
-        let sections = placed.chunk_by(|a, b| a.0 == b.0).map(|section| {
-            end += section.len();
-            (section[0].0, end - section.len()..end)
-        });
+        let sections =
+            placed.chunk_by(|a, b| a.0 == b.0).take_while(|_| !batch.kind.is_3d()).map(|section| {
+                end += section.len();
+                (section[0].0, end - section.len()..end)
+            });
         let nodes: Vec<u32> = placed.iter().map(|&(.., slot)| slot).collect();
         let mut tables: Vec<u32> =
             nodes.iter().filter(|&&slot| slot != NONE).map(|&slot| tree.node(slot).table).collect();

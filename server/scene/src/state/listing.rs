@@ -1,10 +1,11 @@
 //! Telling a client what it has.
 
 use glam::DVec2;
+use multiplane_proto::set_batch::Dressing;
 use multiplane_proto::set_layer::{Focusing, Nesting};
 use multiplane_proto::{
-    BatchInfo, CameraWorlds, Error, Listing, MapInfo, ParallaxInfo, SetBatch, SetEffect, SetGroup, SetLayer,
-    SetLayerCamera, SetScene, SetTilemap, SetView, TilemapInfo, ViewInfo,
+    BatchInfo, BatchKind, CameraWorlds, Error, Listing, MapInfo, MeshInfo, ParallaxInfo, SetBatch, SetEffect,
+    SetGroup, SetLayer, SetLayerCamera, SetScene, SetTilemap, SetView, TilemapInfo, ViewInfo,
 };
 
 use super::{Named, Stage};
@@ -35,10 +36,13 @@ impl Stage {
                     worlds: view.cameras.iter().map(|camera| camera.world).collect(),
                 }),
                 ids: Some(view.ids),
+                depth: Some(view.depth),
+                samples: Some(view.samples),
                 channels_first: Some(view.channels_first),
                 supersample: Some(view.supersample.to_array().into()),
             }),
             camera: Some(scene.pose(view, 0).message()),
+            eye: Some(view.eyes.first().copied().unwrap_or_default().message()),
         });
         let batches = scene.batches.iter().map(|(id, batch)| BatchInfo {
             batch: Some(SetBatch {
@@ -58,6 +62,10 @@ impl Stage {
                 plane: Some(batch.place.plane),
                 shift: Some(batch.place.shift.to_array().into()),
                 all_worlds: Some(batch.all_worlds),
+                mesh: batch.mesh,
+                dressing: batch.material.map(Dressing::Material),
+                shadows: matches!(batch.kind, BatchKind::Meshes | BatchKind::Suns).then_some(batch.shadows),
+                origin_3d: Some(batch.place.origin_3d.to_array().into()),
             }),
             rows: batch.rows() as u32,
             style: batch.style.as_ref().map(|style| style.set.clone()),
@@ -114,7 +122,11 @@ impl Stage {
                 .map(|(_, camera)| SetLayerCamera::clone(camera))
                 .collect(),
             fonts: self.fonts.iter().map(|(id, _)| id).collect(),
+            meshes: self.meshes.iter().map(|(id, mesh)| MeshInfo { id, ..mesh.info.clone() }).collect(),
+            materials: self.materials.iter().map(|(id, _)| id).collect(),
+            lighting: Some(scene.lighting().clone()),
             scene: Some(SetScene {
+                culling: settings.culling.into(),
                 y_up: Some(settings.ground.is_y_up()),
                 worlds: Some(settings.worlds),
                 tick_rate: Some(settings.clock.rate),

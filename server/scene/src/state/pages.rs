@@ -3,21 +3,28 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use glam::DQuat;
 use multiplane_proto::BatchKind;
 use multiplane_proto::columns::Attribute::{self, Effect, Group, Layer, Parent, Teleport, World};
 
-use super::{Column, GLIDING, LIST, MEMORY, Page, remembered, shortest_turn};
+use super::{Column, GLIDING, LIST, MEMORY, Page, WIDE, remembered, rest_of, shortest_turn, slerp};
 
 const WAS: usize = LIST + 1;
 
-/// Each attribute, the places of lists, and then what is remembered.
+/// Each attribute, the rests of the wide ones, the places of lists, and then what is remembered.
 pub(crate) type Pages<'a> = [Page<'a>; WAS + MEMORY];
 
 /// For each kind, the columns that drawing reads.
 static NEEDED: LazyLock<Vec<Vec<usize>>> = LazyLock::new(|| {
     let draws = |attribute: &Attribute| ![World, Teleport, Parent, Layer, Group, Effect].contains(attribute);
     let columns = |kind: BatchKind| {
-        kind.attributes().filter(draws).map(|it| it as usize).chain(kind.list().map(|_| LIST)).collect()
+        let rests = kind.attributes().filter(|it| WIDE.contains(it)).map(rest_of);
+        kind.attributes()
+            .filter(draws)
+            .map(|it| it as usize)
+            .chain(rests)
+            .chain(kind.list().map(|_| LIST))
+            .collect()
     };
     (0..).map_while(|number| BatchKind::try_from(number).ok()).map(columns).collect()
 });
@@ -53,38 +60,54 @@ pub(crate) fn read<'a>(
             .for_each(|((at, _), pairs)| pages[at] = Page::of_pairs(pairs));
     }
     if let Some((_, fraction)) = gliding {
-        glide(&mut pages, places.len(), fraction, moved);
+        glide(&mut pages, &NEEDED[kind as usize], places.len(), fraction, moved);
     }
     pages
 }
 
-fn glide<'a>(pages: &mut Pages<'a>, rows: usize, fraction: f64, buffer: &'a mut Vec<u32>) {
+fn glide<'a>(pages: &mut Pages<'a>, needed: &[usize], rows: usize, fraction: f64, buffer: &'a mut Vec<u32>) {
+    const TURN: usize = GLIDING.len() - 2;
     let fresh = pages[WAS + GLIDING.len()];
-    let moving = std::array::from_fn::<_, { GLIDING.len() }, _>(|at| {
-        !pages[WAS + at].is(&pages[GLIDING[at] as usize])
-    });
-    let attributes = || GLIDING.into_iter().enumerate().filter(|&(at, _)| moving[at]);
+    let moves = |at: usize| needed.contains(&GLIDING[at]) && !pages[WAS + at].is(&pages[GLIDING[at]]);
+    let moving: [bool; GLIDING.len()] =
+        std::array::from_fn(|at| if at < TURN { moves(at) } else { moves(TURN) || moves(TURN + 1) });
+    let columns = || GLIDING.into_iter().enumerate().filter(|&(at, _)| moving[at]);
+    let back = |row| if fresh.word(row) == 0 { 1.0 - fraction } else { 0.0 };
     buffer.clear();
-    for (at, attribute) in attributes() {
-        let (was, is) = (pages[WAS + at], pages[attribute as usize]);
+    for (at, column) in columns().filter(|&(at, _)| at < TURN) {
+        let (was, is) = (pages[WAS + at], pages[column]);
+        let is_scale = [Attribute::Scale as usize, rest_of(Attribute::Scale)].contains(&column);
         buffer.extend((0..rows).flat_map(|row| {
-            let back = if fresh.word(row) == 0 { 1.0 - fraction } else { 0.0 };
             let (from, to) = (was.pair(row).map(f64::from), is.pair(row).map(f64::from));
             let change = |axis: usize| {
-                if attribute == Attribute::Rotation {
+                if column == Attribute::Rotation as usize {
                     shortest_turn(from[axis], to[axis])
                 } else {
                     to[axis] - from[axis]
                 }
             };
             // A scale that changes sign is a flip, which would otherwise pass through nothing.
-            let flips = |axis: usize| attribute == Attribute::Scale && from[axis] * to[axis] < 0.0;
+            let flips = |axis: usize| is_scale && from[axis] * to[axis] < 0.0;
             [0, 1].map(|axis| {
-                ((to[axis] - if flips(axis) { 0.0 } else { change(axis) * back }) as f32).to_bits()
+                ((to[axis] - if flips(axis) { 0.0 } else { change(axis) * back(row) }) as f32).to_bits()
             })
         }));
     }
-    for ((_, attribute), values) in attributes().zip(buffer.chunks(2 * rows)) {
-        pages[attribute as usize] = Page::of_pairs(values);
+    if moving[TURN] {
+        let first = buffer.len();
+        buffer.resize(first + 4 * rows, 0);
+        for row in 0..rows {
+            let [is, was] =
+                [[GLIDING[TURN], GLIDING[TURN + 1]], [WAS + TURN, WAS + TURN + 1]].map(|halves| {
+                    let [[x, y], [z, w]] = halves.map(|half| pages[half].pair(row).map(f64::from));
+                    DQuat::from_xyzw(x, y, z, w).normalize()
+                });
+            let now = slerp(is, was, back(row)).as_quat().to_array().map(f32::to_bits);
+            buffer[first + 2 * row..][..2].copy_from_slice(&now[..2]);
+            buffer[first + 2 * (rows + row)..][..2].copy_from_slice(&now[2..]);
+        }
+    }
+    for ((_, column), values) in columns().zip(buffer.chunks(2 * rows)) {
+        pages[column] = Page::of_pairs(values);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use multiplane_proto::{Blend, Error, ErrorCode, SetBatch};
 
 use super::scene::Sheets;
@@ -19,6 +19,7 @@ pub(crate) struct Placement {
     pub named: Named,
     pub blend: Blend,
     pub origin: DVec2,
+    pub origin_3d: DVec3,
     pub was_at: Past<DVec2>,
     pub shift: DVec2,
     pub visible: bool,
@@ -64,6 +65,7 @@ impl Scene {
                 named: Named::Nothing,
                 blend: Blend::Normal,
                 origin: DVec2::ZERO,
+                origin_3d: DVec3::ZERO,
                 was_at: Past::new(self.now),
                 shift: DVec2::ZERO,
                 visible: true,
@@ -82,6 +84,7 @@ impl Scene {
         Ok(Placement {
             serial: old.serial,
             was_at: old.was_at,
+            origin_3d: old.origin_3d,
             sheet: set.sheet.or(old.sheet),
             layer,
             named: if named == Named::Nothing && set.sort != 0 { Named::Layer } else { named },

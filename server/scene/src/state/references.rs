@@ -8,7 +8,7 @@ use multiplane_proto::{BatchKind, Error, ErrorCode, limits};
 
 use super::scene::Sheets;
 use super::sheet::past_the_last;
-use super::{Batch, Chunk, Column, Fonts, LIST, Named, Scene, Sheet, Stage, check_frame};
+use super::{Batch, Chunk, Column, LIST, Named, Scene, Sheet, Stage, check_frame};
 
 impl Stage {
     /// `id` is the transaction's scene, and `freed` says that it is going.
@@ -30,14 +30,18 @@ impl Stage {
             Error::check_limit("commands", "bytes of fonts in a session", bytes, limits::SESSION_FONT_BYTES)?;
         }
         let font_freed = self.fonts.changes().any(|(.., after)| after.is_none());
-        let scenes =
-            if any_replaced || font_freed { self.scenes.range(..) } else { self.scenes.range(id..=id) };
+        let mesh_replaced = self.check_mesh_bytes()?;
+        let scenes = if any_replaced || font_freed || mesh_replaced {
+            self.scenes.range(..)
+        } else {
+            self.scenes.range(id..=id)
+        };
         for (&number, scene) in scenes.filter(|&(&other, _)| !(freed && other == id)) {
             let checked = scene
                 .check_references(sheets, any_replaced, any_shrunk)
                 .map_err(|(what, id, error)| (format!("{what} {id}"), error));
             checked
-                .and_then(|()| scene.check_batches(font_freed.then_some(&self.fonts)))
+                .and_then(|()| scene.check_batches(self, font_freed, mesh_replaced))
                 .and_then(|()| scene.check_masks(sheets, any_shrunk))
                 .map_err(|(what, error)| Error {
                     field: "commands".into(),
@@ -52,7 +56,7 @@ impl Stage {
 /// An error, and what it is in.
 type Fault = (String, Error);
 
-fn in_use(what: &str) -> Error {
+pub(super) fn in_use(what: &str) -> Error {
     Error::new(ErrorCode::Conflict, "", format!("{what} is in use, and cannot be freed"))
 }
 
@@ -109,21 +113,24 @@ impl Scene {
         Ok(())
     }
 
-    /// `fonts` is given if any has been freed.
-    fn check_batches(&self, fonts: Option<&Fonts>) -> Result<(), Fault> {
-        let all = fonts.is_some() || self.groups.changes().any(|(.., after)| after.is_none());
+    /// All of them are checked if a font has been freed, or a mesh or a material freed or replaced.
+    fn check_batches(&self, stage: &Stage, font_freed: bool, mesh_replaced: bool) -> Result<(), Fault> {
+        let all = font_freed || mesh_replaced || self.groups.changes().any(|(.., after)| after.is_none());
         let changed = self.batches.changes().filter_map(|(id, _, batch)| Some((id, batch?)));
         for (id, batch) in changed.chain(self.batches.iter().take_while(|_| all)) {
             let mut own_fonts = batch.style.iter().flat_map(|style| style.fonts());
             let checked = match (
-                own_fonts.find(|&&font| fonts.is_some_and(|fonts| fonts.get(font).is_none())),
+                own_fonts.find(|&&font| font_freed && stage.fonts.get(font).is_none()),
                 batch.place.named,
             ) {
                 (Some(font), _) => Err(in_use(&format!("font {font}"))),
                 (None, Named::Group(group)) => self.layer_of_group("", group).map(drop),
                 _ => Ok(()),
             };
-            checked.and_then(|()| check_grids(batch)).map_err(|error| (format!("batch {id}"), error))?;
+            checked
+                .and_then(|()| check_grids(batch))
+                .and_then(|()| stage.check_meshes(batch))
+                .map_err(|error| (format!("batch {id}"), error))?;
         }
         Ok(())
     }

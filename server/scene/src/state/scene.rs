@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use glam::DVec2;
 use multiplane_proto::{
-    Error, ErrorCode, ResetWorlds, SetCamera, SetEffect, SetLayerCamera, SetScene, SetView, limits,
+    Culling, Error, ErrorCode, ResetWorlds, SetCamera, SetEffect, SetLayerCamera, SetLighting, SetScene,
+    SetView, limits,
 };
 
 use super::settled::Orders;
@@ -14,7 +15,8 @@ use super::{
     Batch, Chunks, Clock, Ground, Layer, Links, Moment, Name, Owner, Parallax, Past, Sheet, Tilemap,
     Transforms, Tree, View,
 };
-use crate::decode::{CameraColumns, Tick, positive, world_number};
+use crate::decode::{CameraColumns, Tick, known, positive, world_number};
+use crate::space::{Index, Places};
 
 pub(crate) type Sheets = Table<u32, Arc<Sheet>>;
 
@@ -32,6 +34,7 @@ pub(crate) struct Scene {
     pub groups: Table<u32, i32>,
     pub effects: Table<Owner, Arc<SetEffect>>,
     pub layer_cameras: Table<i32, Arc<SetLayerCamera>>,
+    pub(super) lighting: Table<(), Arc<SetLighting>>,
     pub tree: Arc<Tree>,
     /// The tree when the transaction began, if it has changed.
     pub(super) tree_before: Option<Arc<Tree>>,
@@ -42,6 +45,8 @@ pub(crate) struct Scene {
     /// What drawing has worked out, and keeps for the next frame.
     pub(super) transforms: Mutex<Transforms>,
     pub(super) orders: Mutex<Orders>,
+    pub places: Mutex<Places>,
+    pub index: Mutex<Index>,
     /// The tick at which each world that has been reset was last.
     pub(super) starts: Table<u32, u64>,
     /// When this transaction's changes happen.
@@ -55,6 +60,10 @@ pub(crate) struct Settings {
     pub clock: Clock,
     pub ground: Ground,
     pub worlds: u32,
+    /// Never unspecified.
+    pub culling: Culling,
+    /// Batches that are 3D or pinned.
+    pub spatial: usize,
     /// Whether anything may be waiting for the next tick to start.
     pub(super) waiting: bool,
     /// Batches, tilemaps and parallax layers, ever.
@@ -81,6 +90,8 @@ impl Default for Settings {
             clock: Clock::START,
             ground: Ground::FLAT,
             worlds: 1,
+            culling: Culling::Auto,
+            spatial: 0,
             waiting: false,
             made: 0,
             rows: 0,
@@ -94,7 +105,8 @@ impl Default for Settings {
 
 impl Scene {
     pub fn set(&mut self, set: SetScene) -> Result<(), Error> {
-        let Settings { clock, ground, .. } = &mut self.settings;
+        let Settings { clock, ground, culling, .. } = &mut self.settings;
+        *culling = known("culling", set.culling)?.unwrap_or(*culling);
         clock.rate = positive("tick_rate", set.tick_rate.unwrap_or(clock.rate))?;
         clock.interpolate = set.interpolate.unwrap_or(clock.interpolate);
         self.now.interpolate = clock.interpolate;
@@ -114,6 +126,7 @@ impl Scene {
             + self.parallaxes.len()
             + self.effects.len()
             + self.layer_cameras.len()
+            + self.lighting.len()
             > 0;
         let too_late = |field| {
             Err(Error::new(ErrorCode::Conflict, field, "cannot change once the scene holds anything"))
@@ -167,6 +180,8 @@ impl Scene {
         for (_, before, after) in self.batches.changes() {
             let bytes = |batch: Option<&Batch>| batch.map_or(0, |batch| batch.list_bytes);
             self.settings.list_bytes = self.settings.list_bytes + bytes(after) - bytes(before);
+            let spatial = |batch: Option<&Batch>| usize::from(batch.is_some_and(Batch::is_spatial));
+            self.settings.spatial = self.settings.spatial + spatial(after) - spatial(before);
             if before.zip(after).is_none_or(|(before, after)| !before.has_the_rows_of(after)) {
                 self.settings.version = new_version();
             }
@@ -254,7 +269,11 @@ impl Scene {
         self.groups.finish(keep);
         self.effects.finish(keep);
         self.layer_cameras.finish(keep);
+        self.lighting.finish(keep);
         self.links.finish(keep);
+        if self.settings.spatial == 0 {
+            self.index = Mutex::default();
+        }
         self.doomed.clear();
         if let Some(before) = self.tree_before.take().filter(|_| !keep) {
             self.tree = before;
@@ -264,11 +283,12 @@ impl Scene {
     pub(super) fn view_mut(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
         let view = self.views.get_mut(id).ok_or_else(|| Error::unknown(field, "view", id))?;
         view.was.keep(self.now, || Arc::clone(&view.cameras));
+        view.eyes_were.keep(self.now, || Arc::clone(&view.eyes));
         Ok(view)
     }
 
     /// As `view_mut`, for a command that visits every camera.
-    fn all_cameras(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
+    pub(super) fn all_cameras(&mut self, field: &str, id: u32) -> Result<&mut View, Error> {
         self.work += self.views.get(id).map_or(0, |view| view.cameras.len());
         self.view_mut(field, id)
     }

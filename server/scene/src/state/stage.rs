@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use multiplane_proto::{Error, ErrorCode, SetBatch, limits};
 
+use super::meshes::{Materials, Meshes};
 use super::scene::{Scene, Sheets};
 use super::{Edit, Fonts, Selection};
 use crate::decode::{Change, Transaction};
@@ -17,10 +18,12 @@ const TOTALS: [(&str, u64); 3] = [
     ("bytes of text, points and values in a session", limits::SESSION_LIST_BYTES),
 ];
 
-/// A session's sheets, fonts and scenes.
+/// A session's sheets, fonts, meshes, materials and scenes.
 pub struct Stage {
     pub(crate) sheets: Sheets,
     pub(crate) fonts: Fonts,
+    pub(crate) meshes: Meshes,
+    pub(crate) materials: Materials,
     pub(crate) scenes: BTreeMap<u32, Scene>,
     /// It changes with the sheets and fonts.
     pub(crate) version: u64,
@@ -47,6 +50,8 @@ impl Default for Stage {
             sheets: Sheets::default(),
             scenes: BTreeMap::from([(0, Scene::default())]),
             fonts: Fonts::default(),
+            meshes: Meshes::default(),
+            materials: Materials::default(),
             version: 0,
             totals: [0; 3],
         }
@@ -85,6 +90,8 @@ impl Stage {
         }
         self.sheets.finish(keep);
         self.fonts.finish(keep);
+        self.meshes.finish(keep);
+        self.materials.finish(keep);
         let gone = if keep { life.freed } else { life.made };
         if gone {
             self.scenes.remove(&id);
@@ -109,7 +116,7 @@ impl Stage {
     }
 
     fn run(&mut self, transaction: Transaction, life: &mut Life) -> Result<(), Error> {
-        let Transaction { scene: id, changes, render, picks, tick, fraction, .. } = transaction;
+        let Transaction { scene: id, changes, render, picks, visible, tick, fraction, .. } = transaction;
         let makes_it = changes.iter().any(|(_, change)| matches!(change, Change::SetScene(_)));
         if makes_it && !self.scenes.contains_key(&id) {
             Error::check_limit("scene", "scenes", self.scenes.len() as u64 + 1, limits::OBJECTS)?;
@@ -124,11 +131,12 @@ impl Stage {
         };
         let last_of_sheets = changes.iter().rposition(|(_, change)| changes_sheets(change));
         for (at, (command, change)) in changes.into_iter().enumerate() {
-            change_one(scene, &mut self.sheets, &mut self.fonts, change, Some(at) > last_of_sheets, life)
+            let assets = (&mut self.sheets, &mut self.fonts, &mut self.meshes, &mut self.materials);
+            change_one(scene, assets, change, Some(at) > last_of_sheets, life)
                 .and_then(|()| scene.charge(0))
                 .map_err(|error| error.within(command))?;
         }
-        if life.freed && (id == 0 || !render.is_empty() || !picks.is_empty()) {
+        if life.freed && (id == 0 || !render.is_empty() || !picks.is_empty() || !visible.is_empty()) {
             let rule = if id == 0 {
                 "scene 0 cannot be freed"
             } else {
@@ -151,8 +159,7 @@ impl Stage {
 /// `sheets_final` says that no later command changes which frames a batch or tilemap has.
 fn change_one(
     scene: &mut Scene,
-    sheets: &mut Sheets,
-    fonts: &mut Fonts,
+    (sheets, fonts, meshes, materials): (&mut Sheets, &mut Fonts, &mut Meshes, &mut Materials),
     change: Change,
     sheets_final: bool,
     life: &mut Life,
@@ -180,7 +187,7 @@ fn change_one(
         Change::SetCamera(set) => scene.set_camera(set)?,
         Change::SetCameras(view, columns) => scene.set_cameras(view, &columns)?,
         Change::SetLayer(set) => scene.set_layer(set)?,
-        Change::SetBatch(set) => scene.set_batch(set, sheets)?,
+        Change::SetBatch(set) => scene.set_batch(set, sheets, meshes, materials)?,
         Change::FreeBatch(id) => scene.free_batch(id)?,
         Change::Rows(id, edit, rows) => scene.edit_rows(id, edit, rows, sheets_final.then_some(sheets))?,
         Change::SetTilemap(set) => scene.set_tilemap(*set, sheets)?,
@@ -198,6 +205,14 @@ fn change_one(
         Change::SetFont(id, font) => fonts.insert(id, font, "fonts")?,
         Change::FreeFont(id) if fonts.remove(id) => {}
         Change::FreeFont(id) => return Err(Error::unknown("id", "font", id)),
+        Change::SetMesh(id, mesh) => meshes.insert(id, mesh, "meshes")?,
+        Change::FreeMesh(id) if meshes.remove(id) => {}
+        Change::FreeMesh(id) => return Err(Error::unknown("id", "mesh", id)),
+        Change::SetMaterial(id, material) => materials.insert(id, material, "materials")?,
+        Change::FreeMaterial(id) if materials.remove(id) => {}
+        Change::FreeMaterial(id) => return Err(Error::unknown("id", "material", id)),
+        Change::SetEye(change) => scene.set_eye(&change)?,
+        Change::SetLighting(set) => scene.set_lighting(*set)?,
         Change::Claim(ids) => check_unused(scene, sheets, ids)?,
     }
     Ok(())

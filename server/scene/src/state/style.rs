@@ -59,7 +59,7 @@ impl Scene {
 
 fn check_fields(set: &SetStyle, kind: BatchKind) -> Result<(), Error> {
     use BatchKind::*;
-    let is_figure = !matches!(kind, Sprites | Nodes);
+    let is_figure = !matches!(kind, Sprites | Nodes) && !kind.is_3d();
     let fields = [
         ("pixel_size", set.pixel_size.is_some(), is_figure),
         ("pixel_stroke", set.pixel_stroke.is_some(), is_figure),

@@ -9,7 +9,6 @@ use multiplane_proto::columns::Attribute::{self, *};
 use super::pages::read;
 use super::transform::{Crop, Transform};
 use super::{Batch, Column, Ground, NONE, Scene, Tree, Turn};
-use crate::draw::RUN;
 
 #[derive(Default)]
 pub(crate) struct Transforms {
@@ -76,7 +75,7 @@ impl Transforms {
             self.seen.iter_mut().zip(tree.tables.iter().filter_map(|table| scene.batches.get(table.batch)))
         {
             let (place, settings) = (&batch.place, &scene.settings);
-            let is_still = place.was_at.gliding_from(&settings.clock).is_none();
+            let is_still = !scene.is_gliding(batch);
             let now =
                 (place.origin, place.shift, place.plane, place.visible, settings.ground, settings.screens);
             let moved = (std::mem::replace(&mut seen.settings, is_still.then_some(now)) != Some(now)
@@ -162,19 +161,17 @@ impl Transforms {
         let (place, tree, mut plain) = (&batch.place, &*scene.tree, true);
         let ground = scene.settings.ground.unless(place.plane);
         let has_screens = ground != Ground::FLAT && scene.layers.iter().any(|(_, layer)| layer.screen);
-        let mut first = 0;
-        // Each world glides, or does not, by itself.
-        let glides =
-            |&slot: &u32| scene.gliding_from(&place.was_at, tree.node(slot).name.world).map(|(_, slot)| slot);
-        let any_glide = place.was_at.gliding_from(&scene.settings.clock).is_some();
-        for slots in
-            slots.chunks(RUN).flat_map(|page| page.chunk_by(|a, b| !any_glide || glides(a) == glides(b)))
-        {
-            let gliding = glides(&slots[0]).map(|slot| (slot, scene.settings.clock.fraction));
-            let origin = scene.glided(&place.was_at, place.origin, tree.node(slots[0]).name.world);
-            let pages =
-                read(batch.kind, &batch.columns, &[], first..first + slots.len(), gliding, &mut self.buffers);
-            first += slots.len();
+        for (rows, world) in scene.stretches(batch, 0..slots.len()) {
+            let origin = scene.glided(&place.was_at, place.origin, world);
+            let pages = read(
+                batch.kind,
+                &batch.columns,
+                &[],
+                rows.clone(),
+                scene.gliding(batch, world),
+                &mut self.buffers,
+            );
+            let slots = &slots[rows];
             let alike = [Rotation, Scale, Tint, Visible, Opacity, Attribute::Crop, CropAt]
                 .iter()
                 .all(|&it| pages[it as usize].is_uniform());

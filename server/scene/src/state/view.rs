@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use multiplane_proto::{self as proto, Encoding, Error, ErrorCode, Format, LayerChoice, SetView, limits};
 
-use super::{Camera, Moment, Past};
+use super::{Camera, Eye, Moment, Past};
 use crate::decode::{
     CameraColumns, between, finite, known, layer_number, pair_or, point, world_number, zoom,
 };
@@ -19,12 +19,17 @@ pub(crate) struct View {
     pub encoding: Encoding,
     pub channels_first: bool,
     pub ids: bool,
+    pub depth: bool,
+    pub samples: u32,
     /// Its list is sorted.
     pub layers: LayerChoice,
     /// One for each picture. There is always at least one.
     pub cameras: Arc<Vec<Camera>>,
     pub supersample: DVec2,
     pub was: Past<Arc<Vec<Camera>>>,
+    /// Of the first cameras. The others have the default.
+    pub eyes: Arc<Vec<Eye>>,
+    pub eyes_were: Past<Arc<Vec<Eye>>>,
     /// If not, no camera follows anything.
     pub may_follow: bool,
 }
@@ -38,10 +43,14 @@ impl View {
             encoding: Encoding::Raw,
             channels_first: false,
             ids: false,
+            depth: false,
+            samples: 4,
             layers: LayerChoice { layers: Vec::new(), except: true },
             cameras: Arc::new((0..if set.cameras.is_some() { 0 } else { worlds }).map(Camera::on).collect()),
             supersample: DVec2::ONE,
             was: Past::new(now),
+            eyes: Arc::default(),
+            eyes_were: Past::new(now),
             may_follow: false,
         })
     }
@@ -67,6 +76,15 @@ impl View {
         self.format = known("format", set.format)?.unwrap_or(self.format);
         self.encoding = known("encoding", set.encoding)?.unwrap_or(self.encoding);
         self.ids = set.ids.unwrap_or(self.ids);
+        self.depth = set.depth.unwrap_or(self.depth);
+        self.samples = set.samples.unwrap_or(self.samples);
+        if ![1, 4].contains(&self.samples) {
+            return Err(Error::new(
+                ErrorCode::OutOfRange,
+                "samples",
+                format!("{} is not 1 or 4", self.samples),
+            ));
+        }
         self.channels_first = set.channels_first.unwrap_or(self.channels_first);
         if self.channels_first && self.encoding == Encoding::Png {
             return Err(Error::new(ErrorCode::Conflict, "channels_first", "a PNG has its channels last"));
@@ -127,6 +145,7 @@ impl View {
         Error::check_limit(FIELD, "cameras in a view", chosen.len() as u64, limits::OBJECTS)?;
         let cameras = Arc::make_mut(&mut self.cameras);
         cameras.resize(chosen.len(), Camera::on(0));
+        Arc::make_mut(&mut self.eyes).truncate(chosen.len());
         for (at, (camera, &world)) in cameras.iter_mut().zip(chosen).enumerate() {
             camera.world = world_number(FIELD, world, worlds).map_err(|error| error.at_row(at))?;
         }

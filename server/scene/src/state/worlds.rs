@@ -18,7 +18,7 @@ impl ByWorld {
         self.groups.last().map_or(0, |(_, places)| places.end)
     }
 
-    pub fn rows_of(&self, world: u32) -> impl ExactSizeIterator<Item = u32> {
+    pub fn rows_of(&self, world: u32) -> impl ExactSizeIterator<Item = u32> + Clone {
         let group = self.groups.binary_search_by_key(&world, |(world, _)| *world);
         let places = group.map_or(0..0, |at| self.groups[at].1.clone());
         places.map(|place| self.rows.get(place).copied().unwrap_or(place as u32))

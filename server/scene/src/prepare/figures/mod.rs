@@ -65,6 +65,7 @@ impl<'a> Figures<'a> {
     pub fn draw(&self, sink: &mut Sink) {
         match self.batch.kind {
             BatchKind::Unspecified | BatchKind::Sprites | BatchKind::Nodes => {}
+            BatchKind::Meshes | BatchKind::Lamps | BatchKind::Suns => {}
             BatchKind::Texts => texts::draw(self, sink),
             BatchKind::Heatmaps => heatmaps::draw(self, sink),
             BatchKind::Lights => lights::draw(self, sink),

@@ -35,9 +35,12 @@ impl Index {
     /// whose `visible` is 0 are never found. The tree and the scan find the same.
     pub fn search(&self, scene: &Scene, world: u32, _volume: &Volume, found: &mut Vec<Object>) -> u64 {
         use multiplane_proto::columns::Attribute::{Visible, World};
-        for (id, batch) in scene.batches.iter().filter(|(_, it)| matches!(it.kind, BatchKind::Meshes | BatchKind::Lamps)) {
+        for (id, batch) in
+            scene.batches.iter().filter(|(_, it)| matches!(it.kind, BatchKind::Meshes | BatchKind::Lamps))
+        {
             let is_there = |&row: &usize| {
-                batch.column(Visible).get(row)[0] == 1 && (batch.all_worlds || batch.column(World).get(row)[0] == world)
+                batch.column(Visible).get(row)[0] == 1
+                    && (batch.all_worlds || batch.column(World).get(row)[0] == world)
             };
             found.extend((0..batch.rows()).filter(is_there).map(|row| Object { batch: id, row: row as u32 }));
         }

@@ -1,0 +1,146 @@
+//! From the rows that were found to sorted draws.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use multiplane_proto::{Error, limits};
+
+use super::finder::{Space, Standing};
+use super::postures::{INSTANCES, Postures, rows_of};
+use super::{Extent, Frustum, Volume};
+use crate::draw::{Alpha, Draw, Instance, Shots, Topology};
+
+/// The parts that one pass draws.
+#[derive(Default)]
+pub(super) struct Parts {
+    /// In the world, for each.
+    pub extents: Vec<Extent>,
+    instances: Vec<Instance>,
+    order: Vec<Place>,
+    /// Parts that were tested by themselves since this was last taken.
+    pub tested: u64,
+}
+
+/// Places compare in the order of drawing. Nothing in that depends on which other parts there are, so culling changes no pixel.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    /// 0 unless it is blended, and then larger for what is nearer.
+    turn: u32,
+    look: Look,
+    depth: u32,
+    instance: u32,
+}
+
+/// What the instances of a draw share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Look {
+    mesh: u32,
+    material: Option<u32>,
+    part: u32,
+    mirrored: bool,
+}
+
+/// What parts are gathered for.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose<'a> {
+    pub space: Space<'a>,
+    pub world: u32,
+    pub frustum: &'a Frustum,
+    pub volume: &'a Volume,
+    pub casting: bool,
+}
+
+impl Parts {
+    pub fn clear(&mut self) {
+        self.extents.clear();
+        self.instances.clear();
+        self.order.clear();
+    }
+
+    /// Adds those of a row's parts that touch the volume, and returns whether the row does.
+    #[inline]
+    pub fn add(
+        &mut self,
+        Purpose { space, world, frustum, volume, casting }: Purpose,
+        standing: &Standing,
+        postures: &mut Postures,
+        shots: &mut Shots,
+    ) -> Result<bool, Error> {
+        let (batch, alpha) = (standing.batch.1, standing.tint >> 24);
+        let Some(mesh) = space.stage.mesh_of(batch).filter(|mesh| !mesh.bounds.is_empty()) else {
+            return Ok(false);
+        };
+        let to_world = standing.transform();
+        let whole = mesh.bounds.extent().under(&to_world);
+        if !volume.touches(&whole) || casting && alpha < 128 {
+            return Ok(false);
+        }
+        let (posture, first_joint) = postures.of((space, world), mesh, standing, &mut shots.joints)?;
+        let (to_eye, dress) =
+            (frustum.seen(&to_world), batch.material.and_then(|id| space.stage.materials.get(id)));
+        for (part, within) in mesh.parts.iter().zip(&posture.parts) {
+            let extent = if mesh.parts.len() == 1 { whole } else { part.bounds.extent().under(&to_world) };
+            let transform = (to_eye * within.as_daffine3()).as_affine3a();
+            if !volume.touches(&extent)
+                || !transform.is_finite()
+                || casting && part.geometry.topology != Topology::Triangles
+            {
+                continue;
+            }
+            let material = dress.map_or(&part.material, |(material, _)| material);
+            let depth = ordered(-frustum.point(extent.middle).z as f32);
+            let blended = !casting && (material.alpha == Alpha::Blend || alpha < 255);
+            let mirrored = (to_world.matrix3.determinant() < 0.0) != (within.matrix3.determinant() < 0.0);
+            self.order.push(Place {
+                turn: if blended { (!depth).max(1) } else { 0 },
+                look: Look {
+                    mesh: batch.mesh.unwrap_or(0),
+                    material: batch.material,
+                    part: part.like,
+                    mirrored,
+                },
+                depth: if casting { 0 } else { depth },
+                instance: self.instances.len() as u32,
+            });
+            let (tint, id, joints) = (standing.tint, standing.id, first_joint + part.joints.unwrap_or(0));
+            self.instances.push(Instance { rows: rows_of(&transform), tint, id, joints, padding: 0 });
+            self.extents.push(extent);
+        }
+        self.tested += mesh.parts.len().saturating_sub(1) as u64;
+        Error::check_limit("render", "rows in a frame", self.tested, limits::FRAME_ROWS)?;
+        let count = shots.instances.len() + shots.lamps.len() + self.instances.len();
+        Error::check_limit("render", INSTANCES, count as u64 + postures.work, limits::FRAME_INSTANCES)
+            .map(|()| true)
+    }
+
+    /// Sorts them into the list. Returns their draws, and how many triangles those have.
+    pub fn finish(&mut self, Space { stage, .. }: Space, shots: &mut Shots) -> (Range<usize>, u64) {
+        let (first, mut triangles) = (shots.draws.len(), 0);
+        self.order.sort_unstable();
+        for alike in self.order.chunk_by(|a, b| (a.look, a.turn == 0) == (b.look, b.turn == 0)) {
+            let (Place { look, turn, .. }, start) = (alike[0], shots.instances.len() as u32);
+            let Some(part) = stage.meshes.get(look.mesh).map(|mesh| &mesh.parts[look.part as usize]) else {
+                continue;
+            };
+            let dress = look.material.and_then(|id| stage.materials.get(id));
+            shots.instances.extend(alike.iter().map(|place| self.instances[place.instance as usize]));
+            triangles += (alike.len() * part.geometry.primitives()) as u64;
+            shots.draws.push(Draw {
+                geometry: Arc::clone(&part.geometry),
+                material: Arc::clone(dress.map_or(&part.material, |(material, _)| material)),
+                instances: start..shots.instances.len() as u32,
+                mirrored: look.mirrored,
+                blended: turn != 0,
+                skinned: part.joints.is_some(),
+            });
+        }
+        (first..shots.draws.len(), triangles)
+    }
+}
+
+/// Bits that compare as the numbers do.
+#[inline]
+fn ordered(value: f32) -> u32 {
+    let bits = value.to_bits();
+    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+}
