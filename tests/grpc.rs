@@ -137,6 +137,7 @@ async fn sessions_see_only_their_own_things() {
         Listing {
             scenes: vec![0],
             scene: Some(SetScene {
+                culling: multiplane_proto::Culling::Auto.into(),
                 y_up: Some(false),
                 worlds: Some(1),
                 tick_rate: Some(60.0),
