@@ -5,8 +5,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::argument::{Argument, flag, point, whole};
-use crate::error::{BadType, exception};
+use crate::error::{BadType, BadValue, exception};
 use crate::keywords::Keywords;
+use crate::layer::unless_false;
+use crate::material::Material;
+use crate::mesh::Mesh;
 use crate::numbers::Numbers;
 use crate::rows::{Table, column_names};
 use crate::session::{Session, call};
@@ -36,7 +39,7 @@ impl Batch {
         self.session.check()?;
         let table = Table::read(self.batch.kind(), xy, columns, stated(count)?)?;
         // A single point with nothing longer beside it is one row.
-        let resizes = count.is_some() || xy.is_some();
+        let resizes = count.is_some() || table.is_placed;
         self.batch.set(if resizes { counted(table) } else { table.rows });
         Ok(())
     }
@@ -64,6 +67,13 @@ impl Batch {
     fn configure(&self, sheet: Option<&Sheet>, settings: Keywords) -> PyResult<()> {
         self.session.check()?;
         let (options, style) = (options(&settings)?, style(&settings)?);
+        let (mesh, material) = (mesh(&settings)?, material(&settings, &self.session)?);
+        if let Some(mesh) = mesh {
+            self.batch.set_mesh(&mesh).map_err(exception)?;
+        }
+        if let Some(material) = material {
+            self.batch.set_material(material.as_ref()).map_err(exception)?;
+        }
         if let Some(sheet) = sheet {
             self.batch.set_sheet(&sheet.sheet).map_err(exception)?;
         }
@@ -89,8 +99,27 @@ pub fn options(settings: &Keywords) -> PyResult<BatchOptions> {
         .set("visible", flag, BatchOptions::visible)?
         .set("plane", flag, BatchOptions::plane)?
         .set_xy("shift", point, BatchOptions::shift)?
-        .set("all_worlds", flag, BatchOptions::all_worlds)?;
+        .set("all_worlds", flag, BatchOptions::all_worlds)?
+        .set(
+            "origin_3d",
+            |name, at| Argument::new(name, "a point (x, y, z)").exactly(at),
+            BatchOptions::origin_3d,
+        )?
+        .set("shadows", flag, BatchOptions::shadows)?;
     Ok(applied.options)
+}
+
+pub fn mesh(settings: &Keywords) -> PyResult<Option<sdk::Mesh>> {
+    settings.get("mesh", |_, mesh| Ok(mesh.cast::<Mesh>()?.get().mesh.clone()))
+}
+
+/// False is none. Its session is checked here, so that it cannot fail once a new mesh has been queued.
+pub fn material(settings: &Keywords, session: &Session) -> PyResult<Option<Option<sdk::Material>>> {
+    let read = |value: &Bound<PyAny>| match value.cast::<Material>()?.get() {
+        given if given.session.is(session) => Ok(given.material.clone()),
+        _ => Err(BadValue::new_err("the material belongs to another session")),
+    };
+    settings.get("material", |_, value| unless_false(value, || read(value)))
 }
 
 struct Chosen<'py> {

@@ -56,6 +56,12 @@ pub fn several(argument: Argument, value: &Bound<PyAny>) -> PyResult<Vec<[u8; 4]
     }
 }
 
+/// One RGB colour, or one for each world.
+pub fn by_world(name: &'static str, value: &Bound<PyAny>) -> PyResult<Vec<[u8; 3]>> {
+    let argument = Argument::new(name, "an RGB colour, or an array of shape (worlds, 3)");
+    Ok(several(argument, value)?.iter().map(|&[r, g, b, _]| [r, g, b]).collect())
+}
+
 /// From grey, RGB or RGBA. Without an alpha, a colour is opaque.
 pub fn rgba(values: &[u8], channels: usize) -> Cow<'_, [[u8; 4]]> {
     match channels {

@@ -6,13 +6,15 @@ use numpy::ndarray::ArrayViewD;
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::Error;
 use crate::lens::Lenses;
 use crate::names;
+use crate::report::report;
 use crate::scratch::Words;
+use crate::sight::Sights;
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct Rendered(pub sdk::Rendered);
@@ -30,7 +32,7 @@ impl Rendered {
         (self.0.frame, self.0.tick, self.0.skipped)
     }
 
-    /// The fields of `multiplane.Stats`.
+    /// The fields of `multiplane.Stats`, but for `space`.
     #[getter]
     fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let stats = &self.0.stats;
@@ -50,6 +52,32 @@ impl Rendered {
             stats.surface_pixels,
         )
             .into_bound_py_any(py)
+    }
+
+    #[getter]
+    fn space<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let Some(stats) = self.0.stats.space else { return Ok(None) };
+        let report = report! { py, SpaceStats {
+            objects: stats.objects,
+            moved: stats.moved,
+            tested: stats.tested,
+            visible: stats.visible,
+            lights: stats.lights,
+            drawn: stats.drawn,
+            casters: stats.casters,
+            draws: stats.draws,
+            triangles: stats.triangles,
+            update_ns: stats.update_ns,
+            search_ns: stats.search_ns,
+            raster_ns: stats.raster_ns,
+            culling: names::CULLING.name(stats.culling()),
+        }};
+        report.map(Some)
+    }
+
+    #[getter]
+    fn adapter(&self) -> Option<(&str, bool)> {
+        self.0.adapter.as_ref().map(|adapter| (&*adapter.name, adapter.hardware))
     }
 }
 
@@ -80,6 +108,11 @@ impl Image {
         Lenses(self.0.lenses().collect())
     }
 
+    #[getter]
+    fn sights(&self) -> Sights {
+        Sights(self.0.sights().collect())
+    }
+
     fn picture<'py>(&self, py: Python<'py>, stacked: bool, copy: bool) -> PyResult<Bound<'py, PyAny>> {
         picture(py, &self.0, stacked, copy)
     }
@@ -89,7 +122,7 @@ impl Image {
 #[pyclass(frozen, module = "multiplane._native")]
 struct Payload(Bytes);
 
-/// The pixels, or the pixels and the ids. `stacked` gives them an axis for the cameras.
+/// The pixels, or a tuple of them with the ids, the depths or both. `stacked` gives them an axis for the cameras.
 pub fn picture<'py>(
     py: Python<'py>,
     image: &sdk::Image,
@@ -104,12 +137,22 @@ pub fn picture<'py>(
         (_, false) => &[count, height, width, channels][first..],
     };
     let pixels = array::<u8>(py, image.data.clone(), shape, copy)?;
-    let Some(mut ids) = image.ids.clone() else { return Ok(pixels) };
-    // A gRPC message can start anywhere.
-    if !ids.as_ptr().cast::<u32>().is_aligned() {
-        ids = Bytes::from_owner(Words::<u32>(bytemuck::pod_collect_to_vec(&ids)));
+    if image.ids.is_none() && image.depths.is_none() {
+        return Ok(pixels);
     }
-    (pixels, array::<u32>(py, ids, &[count, height, width][first..], copy)?).into_bound_py_any(py)
+    let shape = &[count, height, width][first..];
+    let ids = image.ids.as_ref().map(|ids| array::<u32>(py, aligned(ids), shape, copy));
+    let depths = image.depths.as_ref().map(|depths| array::<f32>(py, aligned(depths), shape, copy));
+    let arrays = [Ok(pixels)].into_iter().chain(ids).chain(depths).collect::<PyResult<Vec<_>>>()?;
+    Ok(PyTuple::new(py, arrays)?.into_any())
+}
+
+/// A gRPC message can start anywhere.
+fn aligned(words: &Bytes) -> Bytes {
+    if words.as_ptr().cast::<u32>().is_aligned() {
+        return words.clone();
+    }
+    Bytes::from_owner(Words::<u32>(bytemuck::pod_collect_to_vec(words)))
 }
 
 #[allow(unsafe_code, reason = "NumPy is lent memory that it did not allocate")]

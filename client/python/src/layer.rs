@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBool;
 
 use crate::argument::{Argument, flag, point, whole};
+use crate::eye::{Count, EyeTable};
 use crate::keywords::Keywords;
 use crate::narrow::Narrow;
 use crate::numbers::Numbers;
@@ -30,10 +31,6 @@ pub fn options(settings: &Keywords) -> PyResult<LayerOptions> {
 }
 
 pub fn effect(settings: &Keywords) -> PyResult<Effect> {
-    let ambient = |name, value: &Bound<PyAny>| {
-        let argument = Argument::new(name, "an RGB colour, or an array of shape (worlds, 3)");
-        Ok(colors::several(argument, value)?.iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>())
-    };
     let matrix = |name, value: &Bound<PyAny>| {
         by_world(Argument::new(name, "an array of shape (4, 5) or (worlds, 4, 5)"), &[4, 5], value)
     };
@@ -44,7 +41,7 @@ pub fn effect(settings: &Keywords) -> PyResult<Effect> {
         .set("blur", numbers::<f32>, |effect, blur| effect.blur(&blur))?
         .set("matrix", matrix, |effect, matrix: Vec<[f32; 20]>| effect.matrix(&matrix))?
         .set("mask", |_, value| mask(&value.extract()?), Effect::mask)?
-        .set("ambient", ambient, |effect, ambient| effect.ambient(&ambient))?;
+        .set("ambient", colors::by_world, |effect, ambient| effect.ambient(&ambient))?;
     Ok(applied.options)
 }
 
@@ -67,7 +64,8 @@ pub fn camera(settings: &Keywords) -> PyResult<LayerCamera> {
         .set("parent", whole, LayerCamera::parent)?
         .set("level", flag, LayerCamera::level)?
         .set("flip", flip, LayerCamera::flip)?
-        .set("background", colors::one, LayerCamera::background)?;
+        .set("background", colors::one, LayerCamera::background)?
+        .set("eye", |_, eye| Ok(EyeTable::read(&eye.extract()?, Count::One)?.shared()), LayerCamera::eye)?;
     Ok(applied.options)
 }
 
@@ -94,11 +92,11 @@ fn mask(settings: &Keywords) -> PyResult<Mask> {
     Ok(applied.options)
 }
 
-fn unless_false<T>(value: &Bound<PyAny>, read: impl FnOnce() -> PyResult<T>) -> PyResult<Option<T>> {
+pub fn unless_false<T>(value: &Bound<PyAny>, read: impl FnOnce() -> PyResult<T>) -> PyResult<Option<T>> {
     if value.cast::<PyBool>().is_ok_and(|value| !value.is_true()) { Ok(None) } else { read().map(Some) }
 }
 
-fn numbers<T: Narrow>(name: &'static str, value: &Bound<PyAny>) -> PyResult<Vec<T>> {
+pub fn numbers<T: Narrow>(name: &'static str, value: &Bound<PyAny>) -> PyResult<Vec<T>> {
     let argument = Argument::new(name, "a number, or an array of shape (worlds,)").or_booleans();
     by_world::<T, 1>(argument, &[], value).map(Vec::into_flattened)
 }

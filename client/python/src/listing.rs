@@ -1,18 +1,19 @@
 //! The daemon's reports, as the classes of `multiplane._reports`.
 
+use multiplane_client::proto::set_batch::Dressing;
 use multiplane_client::proto::set_effect::Of;
 use multiplane_client::proto::set_layer::{Focusing, Nesting};
 use multiplane_client::proto::set_parallax::Source;
 use multiplane_client::proto::{
     BatchInfo, HandshakeResponse, Listing, ParallaxInfo, SetEffect, SetLayerCamera, SheetInfo, TilemapInfo,
-    Vec2, ViewInfo,
+    Vec2, Vec3, ViewInfo,
 };
 use multiplane_client::{BatchKind, proto};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::report::{Fields, fields, report};
-use crate::{names, style};
+use crate::{eye, lighting, mesh, names, style};
 
 type Report<'py> = PyResult<Bound<'py, PyAny>>;
 /// A report, and its key.
@@ -31,7 +32,7 @@ pub fn info<'py>(py: Python<'py>, info: &HandshakeResponse) -> Report<'py> {
         session_texels, objects, scene_rows, frame_rows, frame_overlaps, name_bytes, lease_ms,
         session_rows, outcome_bytes, sheet_total_texels, session_cells, nesting, blur, frame_surfaces,
         frame_surface_pixels, session_list_bytes, text_bytes, text_size, row_points, session_font_bytes,
-        emitter_particles
+        emitter_particles, session_mesh_bytes, geometry_vertices, frame_instances, frame_triangles, world_suns
     };
     report! { py, Info {
         version: &info.version,
@@ -85,6 +86,10 @@ pub fn listing(py: Python<'_>, listing: Listing) -> Report<'_> {
         layer_effects: layer_effects,
         layer_cameras: by_id(py, &listing.layer_cameras, layer_camera)?,
         fonts: &listing.fonts,
+        meshes: by_id(py, &listing.meshes, |py, info| Ok((info.id.into(), mesh::info(py, info)?)))?,
+        materials: &listing.materials,
+        lighting: lighting::info(py, &listing.lighting.clone().unwrap_or_default())?,
+        culling: names::CULLING.name(scene.culling()),
     }}
 }
 
@@ -133,6 +138,9 @@ fn view<'py>(py: Python<'py>, info: &ViewInfo) -> Entry<'py> {
         encoding: names::ENCODING.name(view.encoding()),
         camera: camera?,
         supersample: pair(view.supersample),
+        depth: view.depth(),
+        samples: view.samples(),
+        eye: eye::info(py, info.eye.unwrap_or_default())?,
     }};
     Ok((view.id.into(), report?))
 }
@@ -153,6 +161,10 @@ fn batch<'py>(py: Python<'py>, info: &BatchInfo) -> Entry<'py> {
         kind: batch.kind().max(BatchKind::Sprites).name(),
         group: batch.group,
         style: style::info(py, &info.style.clone().unwrap_or_default())?,
+        mesh: batch.mesh,
+        material: if let Some(Dressing::Material(id)) = batch.dressing { Some(id) } else { None },
+        shadows: batch.shadows.unwrap_or(true),
+        origin_3d: triple(batch.origin_3d),
     }};
     Ok((batch.id.into(), report?))
 }
@@ -217,14 +229,13 @@ fn effect<'py>(py: Python<'py>, set: &SetEffect) -> Report<'py> {
             invert: mask.invert,
         }}
     });
-    let rgb = |&ambient: &u32| (color(ambient).0, color(ambient).1, color(ambient).2);
     report! { py, EffectInfo {
         opacity: &set.opacity,
         blend: names::BLEND.name(set.blend()),
         blur: &set.blur,
         matrix: set.matrix.as_chunks::<5>().0.as_chunks::<4>().0,
         mask: mask.transpose()?,
-        ambient: set.ambient.iter().map(rgb).collect::<Vec<_>>(),
+        ambient: rgbs(&set.ambient),
     }}
 }
 
@@ -240,12 +251,21 @@ fn layer_camera<'py>(py: Python<'py>, set: &SetLayerCamera) -> Entry<'py> {
         level: set.level(),
         flip: set.flip(),
         background: color(set.background()),
+        eye: set.eye.map(|eye| eye::info(py, eye)).transpose()?,
     }};
     Ok((set.layer.into(), report?))
 }
 
 pub fn color(rgba: u32) -> (u8, u8, u8, u8) {
     rgba.to_be_bytes().into()
+}
+
+pub fn rgbs(colors: &[u32]) -> Vec<(u8, u8, u8)> {
+    colors.iter().map(|&rgba| color(rgba)).map(|(red, green, blue, _)| (red, green, blue)).collect()
+}
+
+pub fn triple(point: Option<Vec3>) -> (f64, f64, f64) {
+    <[f64; 3]>::from(point.unwrap_or_default()).into()
 }
 
 pub fn pair(point: Option<Vec2>) -> (f64, f64) {

@@ -1,8 +1,8 @@
 //! The strings that stand for the protocol's enums.
 
 use multiplane_client::{
-    Align, Backend, Blend, Cap, Encoding, Filter, Format, Order, Orientation, Play, Preset, Sort, Stagger,
-    Tiling, Transport,
+    Align, Alpha, Backend, Blend, Cap, Culling, Encoding, Filter, Format, Order, Orientation, Play, Preset,
+    SolidKind, Sort, Stagger, Tiling, Topology, Transport, Wrap,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -16,6 +16,8 @@ pub const ALIGN: Names<Align> = Names(
     "align",
     &[("left", Align::Left), ("center", Align::Center), ("right", Align::Right), ("justify", Align::Justify)],
 );
+pub const ALPHA: Names<Alpha> =
+    Names("alpha", &[("opaque", Alpha::Opaque), ("mask", Alpha::Mask), ("blend", Alpha::Blend)]);
 pub const BACKEND: Names<Option<Backend>> =
     Names("backend", &[("auto", None), ("cpu", Some(Backend::Cpu)), ("gpu", Some(Backend::Gpu))]);
 pub const BLEND: Names<Blend> = Names(
@@ -29,6 +31,10 @@ pub const BLEND: Names<Blend> = Names(
 );
 pub const CAP: Names<Cap> =
     Names("cap", &[("butt", Cap::Butt), ("round", Cap::Round), ("square", Cap::Square)]);
+pub const CULLING: Names<Culling> = Names(
+    "culling",
+    &[("auto", Culling::Auto), ("bvh", Culling::Bvh), ("scan", Culling::Scan), ("off", Culling::Off)],
+);
 pub const ENCODING: Names<Encoding> = Names("encoding", &[("raw", Encoding::Raw), ("png", Encoding::Png)]);
 pub const FILTER: Names<Filter> =
     Names("filter", &[("nearest", Filter::Nearest), ("linear", Filter::Linear)]);
@@ -64,6 +70,16 @@ pub const PRESET: Names<Preset> = Names(
         ("foreground", Preset::Foreground),
     ],
 );
+pub const SOLID: Names<SolidKind> = Names(
+    "kind",
+    &[
+        ("box", SolidKind::Box),
+        ("sphere", SolidKind::Sphere),
+        ("cylinder", SolidKind::Cylinder),
+        ("capsule", SolidKind::Capsule),
+        ("plane", SolidKind::Plane),
+    ],
+);
 pub const SORT: Names<Sort> = Names(
     "sort",
     &[
@@ -93,8 +109,14 @@ pub const TILING: Names<Tiling> = Names(
         ("hex-columns", Tiling::HexColumns),
     ],
 );
+pub const TOPOLOGY: Names<Topology> = Names(
+    "topology",
+    &[("triangles", Topology::Triangles), ("lines", Topology::Lines), ("points", Topology::Points)],
+);
 pub const TRANSPORT: Names<Transport> =
     Names("transport", &[("auto", Transport::Auto), ("ring", Transport::Ring), ("grpc", Transport::Grpc)]);
+pub const WRAP: Names<Wrap> =
+    Names("wrap", &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)]);
 
 /// "point" for "MAP_SHAPE_POINT": the name of a value that is only ever reported.
 pub fn last_word(constant: &str) -> String {

@@ -18,7 +18,11 @@ pub struct Table {
     pub rows: Rows,
     /// As stated, or else the length of the first column that has one value a row.
     pub count: Option<usize>,
-    one_point: bool,
+    /// Whether it has a column whose length is the batch's.
+    pub is_placed: bool,
+    kind: BatchKind,
+    /// Such a column that is a single point.
+    one_point: Option<Attribute>,
 }
 
 /// The columns that a caller can give. A heat map's `cells` come from the shape of its `values`.
@@ -28,7 +32,14 @@ fn attributes(kind: BatchKind) -> impl Iterator<Item = Attribute> {
 
 pub fn column_names(kind: BatchKind) -> Vec<&'static str> {
     let own = attributes(kind).map(|attribute| attribute.layout().name);
-    own.chain(kind.list().map(ListAttribute::name)).collect()
+    own.chain(kind.list().map(ListAttribute::name)).chain(has_yaw(kind).then_some(YAW)).collect()
+}
+
+/// It is sent as an orientation.
+const YAW: &str = "yaw";
+
+fn has_yaw(kind: BatchKind) -> bool {
+    kind.attributes().any(|attribute| attribute == Attribute::Orientation)
 }
 
 impl Table {
@@ -39,14 +50,26 @@ impl Table {
         columns: &Bound<PyDict>,
         count: Option<usize>,
     ) -> PyResult<Table> {
-        let mut table = Table { rows: Rows::new(), count, one_point: false };
-        if let Some(xy) = xy {
-            table.add(Attribute::Xy, xy)?;
+        let mut table = Table { rows: Rows::new(), count, is_placed: false, kind, one_point: None };
+        // These come first, since the other columns must be as long as they are.
+        let place = if kind == BatchKind::Suns { Attribute::Direction } else { Attribute::Position };
+        let given = |name| PyResult::Ok(columns.get_item(name)?.filter(|value| !value.is_none()));
+        for (attribute, value) in [(Attribute::Xy, xy), (place, given(place.layout().name)?.as_ref())] {
+            if let Some(value) = value {
+                table.add(attribute, value)?;
+                table.is_placed = true;
+            }
         }
         for (name, value) in columns {
             let name = name.cast::<PyString>()?.to_string_lossy();
             let attribute = attributes(kind).find(|attribute| attribute.layout().name == name);
             match (attribute, kind.list().filter(|list| list.name() == name)) {
+                _ if attribute == Some(place) => {}
+                (None, None) if name == YAW && has_yaw(kind) => match given("orientation")? {
+                    _ if value.is_none() => {}
+                    None => table.add_yaw(&value)?,
+                    Some(_) => return Err(BadType::new_err("give yaw or orientation, not both")),
+                },
                 (None, None) => {
                     let (kind, known) = (kind.name(), column_names(kind).join(", "));
                     return Err(BadType::new_err(format!(
@@ -84,14 +107,26 @@ impl Table {
                 self.add_single::<f32>(attribute, number, value)
             }
             (_, Element::Float | Element::Between(..), [8]) => {
-                self.add_pair(attribute, argument("an array of shape (N, 2), or one point"), value)
+                self.add_vector::<2>(attribute, argument("an array of shape (N, 2), or one point"), value)
+            }
+            (Orientation, ..) => self.add_vector::<4>(
+                attribute,
+                argument("an array of shape (N, 4), or one (x, y, z, w)"),
+                value,
+            ),
+            (Position, ..) | (_, Element::NotZero, _) => {
+                self.add_vector::<3>(attribute, argument("an array of shape (N, 3), or one (x, y, z)"), value)
             }
             (_, Element::Float | Element::Between(..), _) => {
-                let expected = match attribute {
-                    Scale => "a number, or an array of shape (N,) or (N, 2)",
+                let expected = match (attribute, self.kind) {
+                    (Scale, BatchKind::Meshes) => {
+                        "a number, a tuple of three, or an array of shape (N,) or (N, 3)"
+                    }
+                    (Scale, BatchKind::Nodes) => "a number, or an array of shape (N,), (N, 2) or (N, 3)",
+                    (Scale, _) => "a number, or an array of shape (N,) or (N, 2)",
                     _ => "a number, a tuple of two, or an array of shape (N,) or (N, 2)",
                 };
-                self.add_one_or_two(attribute, argument(expected).or_booleans(), value)
+                self.add_by_axis(attribute, argument(expected).or_booleans(), value)
             }
             (_, Element::Integer(1), _) => {
                 let flag = argument("a boolean, or an array of shape (N,)").or_booleans().at_most(1);
@@ -153,20 +188,38 @@ impl Table {
         }
     }
 
-    fn add_pair(&mut self, attribute: Attribute, argument: Argument, value: &Bound<PyAny>) -> PyResult<()> {
+    fn add_vector<const N: usize>(
+        &mut self,
+        attribute: Attribute,
+        argument: Argument,
+        value: &Bound<PyAny>,
+    ) -> PyResult<()> {
         let numbers = Numbers::<f32>::read(argument, value)?;
-        let pairs = numbers.values().as_chunks::<2>().0;
+        let vectors = numbers.values().as_chunks::<N>().0;
         match numbers.shape[..] {
-            [2] => {
-                self.one_point |= attribute == Attribute::Xy;
-                self.all(attribute, pairs[0])
+            [length] if length == N => {
+                if matches!(attribute, Attribute::Xy | Attribute::Position) {
+                    self.one_point = Some(attribute);
+                }
+                self.all(attribute, vectors[0])
             }
-            [0] | [_, 2] => self.each(attribute, argument, &[pairs.len(), 2], pairs),
+            [0] => self.each(attribute, argument, &[0, N], vectors),
+            [_, length] if length == N => self.each(attribute, argument, &numbers.shape, vectors),
             _ => Err(argument.wrong_shape(&numbers.shape)),
         }
     }
 
-    fn add_one_or_two(
+    fn add_yaw(&mut self, value: &Bound<PyAny>) -> PyResult<()> {
+        let argument = Argument::new(YAW, "a number, or an array of shape (N,)");
+        let numbers = argument.list::<f32>(value)?;
+        self.check_length(argument, &numbers.shape)?;
+        let yaws = numbers.values();
+        let yaws = if numbers.shape.is_empty() { Values::All(yaws[0]) } else { Values::Each(yaws) };
+        self.rows = std::mem::take(&mut self.rows).yaw(yaws);
+        Ok(())
+    }
+
+    fn add_by_axis(
         &mut self,
         attribute: Attribute,
         argument: Argument,
@@ -174,16 +227,29 @@ impl Table {
     ) -> PyResult<()> {
         let numbers = Numbers::<f32>::read(argument, value)?;
         let (shape, pairs) = (&numbers.shape[..], numbers.values().as_chunks::<2>().0);
+        let is_mesh = self.kind == BatchKind::Meshes;
+        let takes_three = attribute == Attribute::Scale && (is_mesh || self.kind == BatchKind::Nodes);
+        let triples = numbers.values().as_chunks::<3>().0;
         match shape {
             [] => self.all(attribute, numbers.values()[0]),
+            [3] if is_mesh && value.is_instance_of::<PyTuple>() => self.all(attribute, triples[0]),
+            [3] if takes_three && self.count.is_none() && self.one_point == Some(Attribute::Position) => {
+                Err(argument
+                    .wrong_value("three numbers beside one point: write [[x, y, z]] to scale each axis"))
+            }
+            [1, 3] if takes_three => self.all(attribute, triples[0]),
+            [_, 3] if takes_three => self.each(attribute, argument, shape, triples),
+            [_, 2] if is_mesh => Err(argument.wrong_shape(shape)),
             [2] if attribute != Attribute::Scale && value.is_instance_of::<PyTuple>() => {
                 self.all(attribute, pairs[0])
             }
-            [2] if attribute != Attribute::Scale && self.count.map_or(self.one_point, |count| count != 2) => {
+            [2] if attribute != Attribute::Scale
+                && self.count.map_or(self.one_point.is_some(), |count| count != 2) =>
+            {
                 Err(argument.wrong_value("a list or an array of two: a pair for all rows is a tuple"))
             }
             // With one point and no count, this is far more likely one sprite's x and y than two sprites.
-            [2] if self.count.is_none() && self.one_point => {
+            [2] if self.count.is_none() && self.one_point.is_some() && !is_mesh => {
                 Err(argument.wrong_value("a pair beside one point: write [[x, y]] to scale each axis"))
             }
             [_] => self.each(attribute, argument, shape, numbers.values()),
@@ -216,12 +282,17 @@ impl Table {
         shape: &[usize],
         values: &[T],
     ) -> PyResult<()> {
-        let count = *self.count.get_or_insert(values.len());
-        if values.len() != count {
-            return Err(argument.wrong_length(shape, count, "row"));
-        }
+        self.check_length(argument, shape)?;
         self.put(attribute, Values::Each(values));
         Ok(())
+    }
+
+    /// A single value fits any number of rows.
+    fn check_length(&mut self, argument: Argument, shape: &[usize]) -> PyResult<()> {
+        match shape.first().map(|&length| (length, *self.count.get_or_insert(length))) {
+            Some((length, count)) if length != count => Err(argument.wrong_length(shape, count, "row")),
+            _ => Ok(()),
+        }
     }
 
     fn put<T: NoUninit>(&mut self, attribute: Attribute, values: Values<T>) {

@@ -18,7 +18,7 @@ use crate::session::{Session, call};
 use crate::sheet::Sheet;
 use crate::tilemap::{self, Tilemap};
 use crate::view::{self, View};
-use crate::{Given, layer, listing, style};
+use crate::{Given, layer, lighting, listing, names, style};
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct Scene {
@@ -50,7 +50,12 @@ impl Scene {
         let kind =
             BatchKind::from_str_name(&format!("BATCH_KIND_{}", kind.to_uppercase())).unwrap_or_default();
         let (options, style) = (batch::options(&settings)?, style::style(&settings)?);
-        let batch = call(py, || self.scene.batch(kind, sheet.map(|sheet| &sheet.sheet), options, style))?;
+        let (mesh, material) =
+            (batch::mesh(&settings)?, batch::material(&settings, &self.session)?.flatten());
+        let batch = call(py, || match mesh {
+            Some(mesh) => self.scene.meshes(&mesh, material.as_ref(), options),
+            None => self.scene.batch(kind, sheet.map(|sheet| &sheet.sheet), options, style),
+        })?;
         Ok(Batch { session: self.session.clone(), batch })
     }
 
@@ -113,6 +118,12 @@ impl Scene {
         Ok(())
     }
 
+    fn lighting(&self, settings: Keywords) -> PyResult<()> {
+        self.session.check()?;
+        self.scene.lighting(lighting::lighting(&settings)?);
+        Ok(())
+    }
+
     fn reset(&self, worlds: &Bound<PyAny>, clear: &Bound<PyAny>) -> PyResult<()> {
         self.session.check()?;
         self.scene.reset(&argument::worlds("worlds", worlds)?, flag("clear", clear)?);
@@ -165,7 +176,8 @@ pub fn options(settings: &Keywords) -> PyResult<SceneOptions> {
         .set("worlds", whole, SceneOptions::worlds)?
         .set("y_up", flag, SceneOptions::y_up)?
         .set("tick_rate", number, SceneOptions::tick_rate)?
-        .set("interpolate", flag, SceneOptions::interpolate)?;
+        .set("interpolate", flag, SceneOptions::interpolate)?
+        .choose(&names::CULLING, SceneOptions::culling)?;
     let (options, Some(isometric)) = (applied.options, settings.given("isometric")?) else {
         return Ok(applied.options);
     };

@@ -10,6 +10,8 @@ use crate::argument::{Argument, whole};
 use crate::error::BadValue;
 use crate::font::{self, Font};
 use crate::keywords::Keywords;
+use crate::material::{self, Material};
+use crate::mesh::{self, Mesh};
 use crate::scene::{self, Scene};
 use crate::session::{Session, call};
 use crate::sheet::{Sheet, Source};
@@ -91,6 +93,16 @@ impl Server {
     fn font(&self, py: Python, source: &Bound<PyAny>) -> PyResult<Font> {
         let file = font::file(source)?;
         Ok(Font { font: call(py, || self.server.font(file))? })
+    }
+
+    fn mesh(&self, py: Python, settings: Keywords) -> PyResult<Mesh> {
+        let options = mesh::options(py, &settings)?;
+        Ok(Mesh { mesh: call(py, || self.server.mesh(options))? })
+    }
+
+    fn material(&self, py: Python, settings: Keywords) -> PyResult<Material> {
+        let options = material::options(&settings)?;
+        Ok(Material { session: self.session.clone(), material: call(py, || self.server.material(options))? })
     }
 
     fn scene(&self, py: Python, settings: Keywords) -> PyResult<Scene> {

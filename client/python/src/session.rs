@@ -28,6 +28,10 @@ impl Session {
         self.closed.store(true, Ordering::Relaxed);
     }
 
+    pub fn is(&self, other: &Session) -> bool {
+        Arc::ptr_eq(&self.closed, &other.closed)
+    }
+
     pub fn check_process(&self) -> PyResult<()> {
         if self.process == std::process::id() { Ok(()) } else { Err(exception(Error::Forked)) }
     }

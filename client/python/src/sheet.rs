@@ -178,7 +178,7 @@ fn packed_frame(name: &str, settings: &Keywords) -> PyResult<SheetFrame> {
     })
 }
 
-fn raw(name: &'static str, image: &Bound<PyAny>) -> PyResult<RawImage> {
+pub fn raw(name: &'static str, image: &Bound<PyAny>) -> PyResult<RawImage> {
     let argument =
         Argument::new(name, "an array of shape (H, W, 4), (H, W, 3) or (H, W), a path, or a file's bytes");
     let texels = colors::read(argument, image)?;

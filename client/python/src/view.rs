@@ -3,18 +3,23 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use multiplane_client::{self as sdk, Camera, Cameras, Steering, Values, ViewOptions};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, flag, pair, whole};
 use crate::batch::Batch;
 use crate::error::{BadType, BadValue, exception};
+use crate::eye::{Count, EyeTable};
 use crate::image::{Image, picture};
 use crate::keywords::Keywords;
 use crate::lens::Lenses;
 use crate::numbers::Numbers;
 use crate::scene::moment;
 use crate::session::{Session, call};
+use crate::sight::Sights;
 use crate::{Given, colors, names, pick, steering};
+
+const CAMERAS: Argument = Argument::new("cameras", "camera numbers of shape (N,), or a boolean mask");
 
 #[pyclass(frozen, module = "multiplane._native")]
 pub struct View {
@@ -83,6 +88,16 @@ impl View {
         Ok(())
     }
 
+    fn eye(&self, cameras: Given, settings: Keywords) -> PyResult<()> {
+        self.session.check()?;
+        let chosen = cameras.map(|cameras| CAMERAS.indices(cameras)).transpose()?;
+        let chosen = chosen.as_ref().map(Numbers::values);
+        let count = chosen.map(<[u32]>::len).or(Some(self.cameras()).filter(|&count| count > 0));
+        let table = EyeTable::read(&settings, count.map_or(Count::Unknown, Count::Known))?;
+        table.queue(&self.view, chosen, settings.need("teleport", flag)?);
+        Ok(())
+    }
+
     /// With no batch, it follows the centre.
     fn follow(&self, cameras: Given, batch: Option<&Batch>, settings: Keywords) -> PyResult<()> {
         let follow = steering::follow(batch, &settings)?;
@@ -118,6 +133,28 @@ impl View {
         call(py, || self.view.lenses()).map(Lenses)
     }
 
+    fn sights(&self, py: Python) -> PyResult<Sights> {
+        call(py, || self.view.sights()).map(Sights)
+    }
+
+    /// The fields of `multiplane.Visible`.
+    fn visible<'py>(
+        &self,
+        py: Python<'py>,
+        batch: Option<&Batch>,
+    ) -> PyResult<[Bound<'py, PyArray1<u32>>; 4]> {
+        let (mut cameras, mut batches, mut rows, mut ids) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for list in call(py, || self.view.visible())? {
+            if batch.is_none_or(|batch| batch.batch.id() == list.batch) {
+                rows.extend(list.rows);
+                ids.extend(list.ids);
+                cameras.resize(rows.len(), list.camera);
+                batches.resize(rows.len(), list.batch);
+            }
+        }
+        Ok([cameras, batches, rows, ids].map(|column| PyArray1::from_vec(py, column)))
+    }
+
     fn pick_rect(&self, py: Python, settings: Keywords) -> PyResult<Vec<u32>> {
         let pick = pick::rect(&settings)?;
         Ok(call(py, || self.view.picks([pick]))?.concat())
@@ -129,7 +166,7 @@ impl View {
         Ok(picked.iter().map(|ids| ids.first().copied().unwrap_or(0)).collect())
     }
 
-    /// The pixels, or the pixels and the ids, with nothing else of the frame: the quickest way.
+    /// The pixels, and any ids and depths, with nothing else of the frame: the quickest way.
     fn render<'py>(
         &self,
         py: Python<'py>,
@@ -153,8 +190,7 @@ impl View {
 impl View {
     fn steer<T>(&self, cameras: Given, steer: impl FnOnce(Steering) -> T) -> PyResult<T> {
         self.session.check()?;
-        let argument = Argument::new("cameras", "camera numbers of shape (N,), or a boolean mask");
-        let cameras = cameras.map(|cameras| argument.indices(cameras)).transpose()?;
+        let cameras = cameras.map(|cameras| CAMERAS.indices(cameras)).transpose()?;
         Ok(steer(self.view.steer(cameras.as_ref().map(Numbers::values))))
     }
 
@@ -213,6 +249,8 @@ pub fn options(settings: &Keywords) -> PyResult<(ViewOptions, Option<usize>)> {
         .set("layers", layers, ViewOptions::layers)?
         .set("layers_except", layers, ViewOptions::layers_except)?
         .set("ids", flag, ViewOptions::ids)?
+        .set("depth", flag, ViewOptions::depth)?
+        .set("samples", whole, ViewOptions::samples)?
         .set("channels_first", flag, ViewOptions::channels_first)?
         .choose(&names::ENCODING, ViewOptions::encoding)?
         .set_xy("supersample", pair, ViewOptions::supersample)?;

@@ -55,7 +55,7 @@ def test_the_built_in_fonts_licence_comes_with_it():
 
 def test_everything_public_is_documented_and_typed():
     assert (Path(mp.__file__).parent / "py.typed").exists()
-    for name in set(mp.__all__) - {"Ids", "NO_LAYER", "Pixels"}:
+    for name in set(mp.__all__) - {"Depths", "Ids", "NO_LAYER", "Pixels"}:
         thing = getattr(mp, name)
         assert thing.__doc__, name
         for member, value in vars(thing).items():

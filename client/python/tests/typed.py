@@ -30,3 +30,10 @@ def program() -> None:
         with labelled.borrow() as (pixels, ids):
             assert_type(pixels, mp.Pixels)
             assert_type(ids, mp.Ids)
+        walls = scene.meshes(server.box((1, 2, 1)), material=server.material((9, 9, 9), color_map="a.png"))
+        walls.set([(0, 0, 0)], yaw=[1.0], scale=(1, 2, 1), clip="Run")
+        walls.set(xy=(0, 0))  # type: ignore[call-arg]
+        walls.configure(material=False)
+        labels.set(position=(0, 1, 0))
+        assert_type(scene.view(8, 8, depth=True).render(), tuple[mp.Pixels, mp.Depths])
+        assert_type(scene.view(8, 8, ids=True, depth=True).render(), tuple[mp.Pixels, mp.Ids, mp.Depths])

@@ -185,17 +185,13 @@ impl Image {
 
     /// If there is a depth image: the point in the world at each pixel of each picture, or NaN where no mesh is.
     pub fn points(&self) -> Option<Vec<[f32; 3]>> {
-        let depths = self.depths.as_ref()?.as_chunks().0;
-        let mut points = vec![[f32::NAN; 3]; depths.len()];
-        let mut rows = points.chunks_mut(self.width as usize).zip(depths.chunks(self.width as usize));
-        for sight in self.sights() {
-            for (y, (points, depths)) in (0..self.height).zip(&mut rows) {
-                for (x, (point, &depth)) in (0..self.width).zip(points.iter_mut().zip(depths)) {
-                    let depth = f32::from_le_bytes(depth).into();
-                    *point = sight.unproject([x.into(), y.into()], depth).map(|part| part as f32);
-                }
-            }
+        let depths: Vec<f32> = bytemuck::pod_collect_to_vec(self.depths.as_ref()?);
+        let (width, mut points) = (self.width as usize, Vec::with_capacity(depths.len()));
+        for (sight, picture) in self.sights().zip(depths.chunks(width * self.height as usize)) {
+            sight.add_points(picture, width, &mut points);
         }
+        // A scene with no 3D has no eyes.
+        points.resize(depths.len(), [f32::NAN; 3]);
         Some(points)
     }
 

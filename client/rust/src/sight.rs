@@ -54,6 +54,14 @@ impl Sight {
         [0, 1, 2].map(|at| position[at] + x * right[at] + y * down[at] + depth * ahead[at])
     }
 
+    /// Adds the point at each pixel of a depth image, or NaN where no mesh is.
+    pub fn add_points(&self, depths: &[f32], width: usize, points: &mut Vec<[f32; 3]>) {
+        for (y, row) in depths.chunks(width.max(1)).enumerate() {
+            let point = |(x, &depth): (usize, &f32)| self.unproject([x as f64, y as f64], depth.into());
+            points.extend(row.iter().enumerate().map(point).map(|point| point.map(|part| part as f32)));
+        }
+    }
+
     /// The rows of the matrix that takes a point to OpenCV's camera frame: x right, y down and z ahead.
     pub fn extrinsics(&self) -> [[f64; 4]; 3] {
         let [px, py, pz] = self.eye.position;

@@ -24,11 +24,15 @@ from ._errors import (
     SessionEnded,
     Timeout,
 )
+from ._eye import Eye, Visible
 from ._figures import Bars, Emitters, Heatmaps, Lights, Texts
 from ._font import Font
-from ._frame import Cameras, Frame, Pending, Stats
+from ._frame import Adapter, Cameras, Frame, Pending, Stats
 from ._lens import Lens
 from ._map import Map, MapLayer, MapObject, MapTile, MapTileset
+from ._material import Material, Texture
+from ._mesh import Mesh, Solid
+from ._meshes import Lamps, Meshes, Spatial, Suns
 from ._parallax import Parallax
 from ._reports import (
     BatchInfo,
@@ -36,10 +40,13 @@ from ._reports import (
     EffectInfo,
     Info,
     LayerCameraInfo,
+    LightingInfo,
     Listing,
     MaskInfo,
+    MeshInfo,
     ParallaxInfo,
     SheetInfo,
+    SpaceStats,
     StyleInfo,
     TilemapInfo,
     ViewInfo,
@@ -48,10 +55,11 @@ from ._scene import Scene
 from ._server import Server, connect, launch
 from ._shapes import Arrows, Circles, Lines, Polygons, Polylines, Rectangles, Shapes
 from ._sheet import Sheet
+from ._sight import Sight
 from ._sprites import Nodes, Sprites
 from ._steering import PlaneRect
 from ._tilemap import Tilemap
-from ._types import Ids, Pixels
+from ._types import Depths, Ids, Pixels
 from ._view import View
 
 # Stubs generated from the .proto files are `multiplane.v1`, which this package would otherwise hide.
@@ -64,6 +72,7 @@ NO_LAYER = _native.NO_LAYER
 
 __all__ = [
     "NO_LAYER",
+    "Adapter",
     "Arrows",
     "BadType",
     "BadValue",
@@ -75,11 +84,13 @@ __all__ = [
     "Circles",
     "Clip",
     "ConnectFailed",
+    "Depths",
     "Effect",
     "EffectInfo",
     "Emitter",
     "Emitters",
     "Error",
+    "Eye",
     "FileError",
     "Font",
     "Forked",
@@ -87,9 +98,11 @@ __all__ = [
     "Heatmaps",
     "Ids",
     "Info",
+    "Lamps",
     "LaunchFailed",
     "LayerCameraInfo",
     "Lens",
+    "LightingInfo",
     "Lights",
     "Lines",
     "Listing",
@@ -100,6 +113,10 @@ __all__ = [
     "MapTileset",
     "Mask",
     "MaskInfo",
+    "Material",
+    "Mesh",
+    "MeshInfo",
+    "Meshes",
     "Nodes",
     "NotDrawn",
     "Packed",
@@ -119,15 +136,22 @@ __all__ = [
     "Shapes",
     "Sheet",
     "SheetInfo",
+    "Sight",
+    "Solid",
+    "SpaceStats",
+    "Spatial",
     "Sprites",
     "Stats",
     "StyleInfo",
+    "Suns",
     "Texts",
+    "Texture",
     "Tilemap",
     "TilemapInfo",
     "Timeout",
     "View",
     "ViewInfo",
+    "Visible",
     "connect",
     "launch",
     "matrices",

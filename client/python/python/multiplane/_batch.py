@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._emitter import Emitter
-from ._errors import BadType
 from ._font import Font
-from ._handle import Handle, require
+from ._handle import Handle, given, require
 from ._keywords import Settings
 from ._sheet import Sheet
 from ._types import Column
@@ -28,6 +27,8 @@ class Batch(Handle):
 
     Columns:
         xy: (N, 2) positions, in the units of the row's parent.
+        position: (N, 3) points in 3D, in the units of the row's parent. It *pins* a batch that is drawn in
+            2D, for good: each row is drawn where the eye sees its point, with `xy` in pixels from there.
         z: (N,) heights above the ground, which lift the rows.
         rotation: (N,) radians, clockwise.
         scale: (N,), or (N, 2) for each axis. `[[x, y]]` is one pair for all rows. Negative mirrors.
@@ -49,6 +50,7 @@ class Batch(Handle):
         sort: Sets the order of the whole layer, as in `Scene.layer`. Its batches may not disagree.
         blend: "normal", "additive", "multiply" or "screen".
         origin: Added to every position. Rows are float32, so keep it near rows that are far from (0, 0).
+        origin_3d: The same, for `position`.
         visible: Whether the batch is drawn.
         plane: Puts its origin and positions on the scene's plane, whatever the scene's axes. `z` then
             lifts by one unit.
@@ -84,10 +86,10 @@ class Batch(Handle):
     def set(self, xy: Column = None, *, count: int | None = None, **columns: Any) -> None:
         """Replaces the columns given, which its class lists. The others stay as they are.
 
-        `count` is the new number of rows, or else the length of `xy`, where one point is one row unless
-        other columns say more. So is the length of a list of `points` or `values`, or of nodes' `id`. With
-        none of these the rows stay, but a batch that is not of sprites and has never been given rows gets
-        as many as the columns have.
+        `count` is the new number of rows, or else the length of `xy` or `position`, where one point is one
+        row unless other columns say more. So is the length of a list of `points` or `values`, or of nodes'
+        `id`. With none of these the rows stay, but a batch that is not of sprites and has never been given
+        rows gets as many as the columns have.
         """
         self._native.set(xy, count, self._numbered(columns))
 
@@ -136,10 +138,7 @@ class Batch(Handle):
     @classmethod
     def _checked(cls, settings: Mapping[str, Any]) -> tuple[Sheet | None, dict[str, Any]]:
         """The sheet, and the settings as the native module takes them."""
-        known = cls._settings.__annotations__
-        for name in settings.keys() - known.keys():
-            raise BadType(f"{name} is not a setting of {cls.__name__.lower()}, which have {', '.join(known)}")
-        checked = {name: value for name, value in settings.items() if value is not None}
+        checked = given(cls.__name__.lower(), settings, cls._settings)
         if "fonts" in checked:
             fonts = checked["fonts"]
             fonts = fonts if isinstance(fonts, Iterable) and not isinstance(fonts, str) else [fonts]

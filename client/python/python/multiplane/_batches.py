@@ -9,6 +9,9 @@ from . import _native
 from ._emitter import Emitter
 from ._figures import Bars, Emitters, Heatmaps, Lights, Texts
 from ._handle import require
+from ._material import Material
+from ._mesh import Mesh
+from ._meshes import Lamps, Meshes, Suns
 from ._shapes import Arrows, Circles, Lines, Polygons, Polylines, Rectangles
 from ._sheet import Sheet
 from ._sprites import Nodes, Sprites
@@ -84,3 +87,23 @@ class Batches:
         """Makes a batch whose rows throw particles, which with no sheet are discs. See `Emitters`."""
         emitter = require("emitter", emitter, Emitter)
         return Emitters._make(self._native, dict(settings, layer=layer, sheet=sheet, emitter=emitter))
+
+    def meshes(
+        self,
+        mesh: Mesh,
+        layer: int | None = None,
+        *,
+        material: Material | None = None,
+        **settings: Unpack[k.MeshOptions],
+    ) -> Meshes:
+        """Makes a batch whose rows show a mesh, in its own materials unless one is given. See `Meshes`."""
+        mesh = require("mesh", mesh, Mesh)
+        return Meshes._make(self._native, dict(settings, layer=layer, mesh=mesh, material=material))
+
+    def lamps(self, **settings: Unpack[k.SpatialOptions]) -> Lamps:
+        """Makes a batch of point and spot lights, for the meshes of every layer. See `Lamps`."""
+        return Lamps._make(self._native, settings)
+
+    def suns(self, **settings: Unpack[k.SunOptions]) -> Suns:
+        """Makes a batch of lights from far away, for the meshes of every layer. See `Suns`."""
+        return Suns._make(self._native, settings)

@@ -33,11 +33,11 @@ class Rejected(_Fault, ValueError):
 
     Attributes:
         code: "missing", "not_finite", "wrong_length", "unknown_id", "out_of_range", "conflict",
-            "bad_image", "limit", "missing_files" or "bad_document".
+            "bad_image", "limit", "missing_files", "bad_document", "bad_font" or "adapter".
         field: The path of the field at fault, such as "commands[0].set_rows.columns.frame".
         row: The row at fault, or None.
         rule: The rule that was broken, in words.
-        missing: With "missing_files", the files that a map or a sheet names and that were not found.
+        missing: With "missing_files", the files that a map, a model or a sheet names, and that are absent.
     """
 
 

@@ -11,6 +11,8 @@ from . import _native
 from ._errors import BadValue, NotDrawn, Rejected, SessionEnded, Timeout
 from ._handle import Handle, require
 from ._lens import Lens
+from ._reports import SpaceStats
+from ._sight import Sight
 from ._types import Backend
 from ._view import Picture, View
 
@@ -33,6 +35,7 @@ class Stats(NamedTuple):
         sorted: Keys that were sorted. An order that still holds is remembered.
         surfaces: Images that were drawn for effects, masks, lights and camera layers.
         surface_pixels: The pixels in those.
+        space: What 3D cost, or None if the scene has no meshes or lamps. The counts above are of 2D alone.
     """
 
     apply_ns: int
@@ -47,6 +50,14 @@ class Stats(NamedTuple):
     sorted: int
     surfaces: int
     surface_pixels: int
+    space: SpaceStats | None = None
+
+
+class Adapter(NamedTuple):
+    """What drew a frame's meshes. `hardware` is whether it is a real GPU, and False for software Vulkan."""
+
+    name: str
+    hardware: bool
 
 
 class Cameras(NamedTuple):
@@ -81,16 +92,20 @@ class Frame(list[Any]):
         tick: The scene's tick after it.
         skipped: How many offered frames were never seen, because this one overtook them.
         stats: What it cost.
+        adapter: What drew its meshes, or None if it drew none.
     """
 
     def __init__(self, rendered: _native.Rendered, stacked: Container[int], copy: bool) -> None:
         images = rendered.images
         super().__init__(image.picture(image.view in stacked, copy) for image in images)
         self.number, self.tick, self.skipped = rendered.counts
-        self.stats = Stats(*rendered.stats)
+        self.stats = Stats(*rendered.stats, rendered.space)
+        adapter = rendered.adapter
+        self.adapter = adapter and Adapter(*adapter)
         # Not the images themselves, which would hold their slot.
         self._drawn = {image.view: (at, image.cameras) for at, image in enumerate(images)}
         self._lenses = {image.view: Lens(image.lenses, image.view in stacked) for image in images}
+        self._sights = {image.view: image.sights for image in images}
 
     def shows(self, view: View[Any]) -> bool:
         """Whether it has a picture of this view."""
@@ -114,6 +129,11 @@ class Frame(list[Any]):
         """Maps between the world and this view's picture."""
         self._find(view)
         return self._lenses[view.id]
+
+    def sight(self, view: View[Any]) -> Sight:
+        """Maps between 3D and this view's picture."""
+        self._find(view)
+        return Sight(self._sights[view.id], view._native.stacked)
 
     def _find(self, view: View[Any]) -> tuple[int, tuple[int, int, bool, bytes]]:
         if not self.shows(view):

@@ -1,40 +1,54 @@
 """The columns and the settings of each kind of batch, as types. The batch's own class says what they mean."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
 from ._effect import Effect
 from ._emitter import Emitter
 from ._font import Font
+from ._material import Material
+from ._mesh import Mesh
 from ._sheet import Sheet
 from ._types import Align, Blend, Cap, Column, Sort, Tiling
 
 
-class Columns(TypedDict, total=False):
-    z: Column
-    rotation: Column
-    scale: Column
+class SharedColumns(TypedDict, total=False):
     tint: Column
     visible: Column
     id: Column
-    key: Column
     world: Column
     teleport: Column
     parent: Column
+
+
+class Columns(SharedColumns, total=False):
+    position: Column
+    z: Column
+    rotation: Column
+    scale: Column
+    key: Column
     layer: Column
     group: Column
 
 
-class SpriteColumns(Columns, total=False):
-    frame: Column
-    flip: Column
+class Played(TypedDict, total=False):
     clip: Column | Sequence[str | int | None]
     start: Column
 
 
-class NodeColumns(Columns, total=False):
+class Oriented(TypedDict, total=False):
+    orientation: Column
+    yaw: Column
+
+
+class SpriteColumns(Columns, Played, total=False):
+    frame: Column
+    flip: Column
+
+
+class NodeColumns(Columns, Oriented, total=False):
     opacity: Column
     effect: Column | Effect | Sequence[Effect | int | None]
     crop: Column
@@ -115,17 +129,49 @@ class EmitterColumns(Columns, total=False):
     frame: Column
 
 
-class Options(TypedDict, total=False):
-    """All that batches share but the layer, which the calls that make them also take by position."""
+class MeshColumns(SharedColumns, Played, Oriented, total=False):
+    scale: Column
+
+
+class SunColumns(SharedColumns, total=False):
+    intensity: Column
+    direction: Column
+
+
+class LampColumns(SunColumns, total=False):
+    radius: Column
+    cone: Column
+
+
+class SpatialOptions(TypedDict, total=False):
+    origin_3d: ArrayLike | None
+    visible: bool | None
+    all_worlds: bool | None
+
+
+class SunOptions(SpatialOptions, total=False):
+    shadows: bool | None
+
+
+class MeshOptions(SunOptions, total=False):
+    group: int | None
+
+
+class MeshSettings(MeshOptions, total=False):
+    layer: int | None
+    mesh: Mesh | None
+    material: Material | Literal[False] | None
+
+
+class Options(SpatialOptions, total=False):
+    """All that 2D batches share but the layer, which the calls that make them take by position too."""
 
     group: int | None
     sort: Sort | None
     blend: Blend | None
     origin: ArrayLike | None
-    visible: bool | None
     plane: bool | None
     shift: ArrayLike | None
-    all_worlds: bool | None
 
 
 class Sized(Options, total=False):

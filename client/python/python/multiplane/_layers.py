@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._effect import Effect, Masking, with_mask
+from ._eye import Eye
+from ._handle import require
 from ._types import Blend, Sort
 
 
@@ -80,6 +82,7 @@ class Layers:
         level: bool | None = None,
         flip: int | None = None,
         background: ArrayLike | None = None,
+        eye: Eye | None = None,
         screen: bool | None = None,
         anchor: ArrayLike | None = None,
     ) -> None:
@@ -99,10 +102,11 @@ class Layers:
             level: Keeps the camera from turning with that node.
             flip: 1 mirrors the picture left and right, 2 top and bottom, and 3 both.
             background: RGBA or RGB, from 0 to 255. It starts clear.
+            eye: What it sees 3D with, in a view as large as the viewport. It starts with the view's own.
             screen: As for `layer`. A minimap or a split screen is on the screen, and a mirror is not.
             anchor: As for `layer`.
         """
-        self._native.layer_camera(locals())
+        self._native.layer_camera(dict(locals(), eye=None if eye is None else vars(require("eye", eye, Eye))))
 
     def clear_layer_camera(self, layer: int) -> None:
         """Takes away a layer's camera."""

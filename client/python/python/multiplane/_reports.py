@@ -3,16 +3,19 @@
 from dataclasses import dataclass, field
 
 from ._emitter import Emitter
+from ._eye import Eye
 from ._types import (
     Backend,
     Blend,
     Cap,
     Color,
+    Culling,
     Encoding,
     Filter,
     Format,
     Orientation,
     Point,
+    Point3,
     Rect,
     Sort,
     Tiling,
@@ -46,6 +49,68 @@ class SheetInfo:
 
 
 @dataclass(frozen=True)
+class MeshInfo:
+    """What a mesh holds.
+
+    Attributes:
+        least: One corner of the box round its vertices, with no clip playing.
+        most: The other.
+        vertices: In all of its parts.
+        triangles: In all of its parts.
+        parts: Each has one material, and is drawn by itself.
+        lights: Those that each row brings along.
+        clips: The name of each.
+        durations: The seconds of each.
+        ignored: What its file uses that is optional and is not drawn, such as an extension.
+    """
+
+    least: Point3
+    most: Point3
+    vertices: int
+    triangles: int
+    parts: int
+    lights: int
+    clips: list[str]
+    durations: list[float]
+    ignored: list[str]
+
+
+@dataclass(frozen=True)
+class SpaceStats:
+    """What a frame's 3D cost the daemon, summed over its cameras.
+
+    Attributes:
+        objects: Meshes and lamps in the scene.
+        moved: Those whose boxes were worked out again.
+        tested: Boxes that were tested, for views and for shadows. The tree's own count too.
+        visible: Rows of meshes in view.
+        lights: Lights that reach into view.
+        drawn: Parts of meshes that were drawn.
+        casters: Parts that were drawn into shadow maps.
+        draws: The draw calls that both took.
+        triangles: The triangles that both took.
+        update_ns: The part of `Stats.cull_ns` spent on keeping the boxes and the tree up to date.
+        search_ns: The part spent on searching them.
+        raster_ns: The part of `Stats.composite_ns` in which the adapter drew meshes.
+        culling: "bvh" or "scan", whichever was used.
+    """
+
+    objects: int
+    moved: int
+    tested: int
+    visible: int
+    lights: int
+    drawn: int
+    casters: int
+    draws: int
+    triangles: int
+    update_ns: int
+    search_ns: int
+    raster_ns: int
+    culling: Culling
+
+
+@dataclass(frozen=True)
 class CameraInfo:
     """A camera's settings."""
 
@@ -58,7 +123,7 @@ class CameraInfo:
 
 @dataclass(frozen=True)
 class ViewInfo:
-    """A view's settings, as `Scene.view` takes them, and its first camera."""
+    """A view's settings, as `Scene.view` takes them, and its first camera and that one's eye."""
 
     width: int
     height: int
@@ -72,6 +137,9 @@ class ViewInfo:
     encoding: Encoding
     camera: CameraInfo
     supersample: Point
+    depth: bool
+    samples: int
+    eye: Eye
 
 
 @dataclass(frozen=True)
@@ -93,7 +161,7 @@ class BatchInfo:
     """A batch's number of rows, the id of its sheet, and its settings. `sort` is its layer's order.
 
     `kind` is the name of the call that makes such a batch, such as "circles". `group` is None if it names
-    `layer`, and 0 if it names neither, so that its rows inherit theirs.
+    `layer`, and 0 if it names neither, so that its rows inherit theirs. `mesh` and `material` are ids too.
     """
 
     rows: int
@@ -109,6 +177,10 @@ class BatchInfo:
     kind: str = "sprites"
     group: int | None = None
     style: StyleInfo = StyleInfo()
+    mesh: int | None = None
+    material: int | None = None
+    shadows: bool = True
+    origin_3d: Point3 = (0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -189,6 +261,20 @@ class LayerCameraInfo:
     level: bool
     flip: int
     background: Color
+    eye: Eye | None = None
+
+
+@dataclass(frozen=True)
+class LightingInfo:
+    """The settings of `Scene.lighting`. The first four are lists, as in `EffectInfo`."""
+
+    sky: list[tuple[int, int, int]]
+    ground: list[tuple[int, int, int]]
+    ambient: list[float]
+    exposure: list[float]
+    shadow_size: int
+    cascades: int
+    shadow_distance: float
 
 
 @dataclass(frozen=True)
@@ -213,6 +299,10 @@ class Listing:
     isometric: tuple[float, float, float] | None
     tick_rate: float
     interpolate: bool
+    meshes: dict[int, MeshInfo]
+    materials: list[int]
+    lighting: LightingInfo
+    culling: Culling
     hidden_layers: list[int] = field(default_factory=list)
     inside: dict[int, int] = field(default_factory=dict)
     focus: dict[int, Point] = field(default_factory=dict)

@@ -1,11 +1,13 @@
 """A scene, and its frames."""
 
+from __future__ import annotations
+
 import builtins
 import itertools
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, Literal, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, overload
 
 from numpy.typing import ArrayLike
 
@@ -20,6 +22,8 @@ from ._layers import Layers
 from ._loan import Loan
 from ._reports import Listing
 from ._types import (
+    Culling,
+    Depths,
     Encoding,
     Format,
     Ids,
@@ -28,7 +32,23 @@ from ._types import (
 )
 from ._view import View
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Views: TypeAlias = Iterable[View[Any]]
+
+
+class ViewOptions(TypedDict, total=False):
+    """The settings of a view that do not change the type of its pictures."""
+
+    background: ArrayLike
+    layers: ArrayLike | None
+    layers_except: ArrayLike | None
+    cameras: ArrayLike | None
+    channels_first: bool
+    encoding: Encoding
+    supersample: ArrayLike
+    samples: int
 
 
 class Scene(Handle, Batches, Contents, Layers):
@@ -57,14 +77,9 @@ class Scene(Handle, Batches, Contents, Layers):
         height: int,
         format: Format = ...,
         *,
-        background: ArrayLike = ...,
-        layers: ArrayLike | None = ...,
-        layers_except: ArrayLike | None = ...,
-        cameras: ArrayLike | None = ...,
         ids: Literal[False] = ...,
-        channels_first: bool = ...,
-        encoding: Encoding = ...,
-        supersample: ArrayLike = ...,
+        depth: Literal[False] = ...,
+        **settings: Unpack[ViewOptions],
     ) -> View[Pixels]: ...
 
     @overload
@@ -74,14 +89,9 @@ class Scene(Handle, Batches, Contents, Layers):
         height: int,
         format: Format = ...,
         *,
-        background: ArrayLike = ...,
-        layers: ArrayLike | None = ...,
-        layers_except: ArrayLike | None = ...,
-        cameras: ArrayLike | None = ...,
         ids: Literal[True],
-        channels_first: bool = ...,
-        encoding: Encoding = ...,
-        supersample: ArrayLike = ...,
+        depth: Literal[False] = ...,
+        **settings: Unpack[ViewOptions],
     ) -> View[tuple[Pixels, Ids]]: ...
 
     @overload
@@ -91,14 +101,33 @@ class Scene(Handle, Batches, Contents, Layers):
         height: int,
         format: Format = ...,
         *,
-        background: ArrayLike = ...,
-        layers: ArrayLike | None = ...,
-        layers_except: ArrayLike | None = ...,
-        cameras: ArrayLike | None = ...,
-        ids: bool,
-        channels_first: bool = ...,
-        encoding: Encoding = ...,
-        supersample: ArrayLike = ...,
+        ids: Literal[False] = ...,
+        depth: Literal[True],
+        **settings: Unpack[ViewOptions],
+    ) -> View[tuple[Pixels, Depths]]: ...
+
+    @overload
+    def view(
+        self,
+        width: int,
+        height: int,
+        format: Format = ...,
+        *,
+        ids: Literal[True],
+        depth: Literal[True],
+        **settings: Unpack[ViewOptions],
+    ) -> View[tuple[Pixels, Ids, Depths]]: ...
+
+    @overload
+    def view(
+        self,
+        width: int,
+        height: int,
+        format: Format = ...,
+        *,
+        ids: bool = ...,
+        depth: bool = ...,
+        **settings: Unpack[ViewOptions],
     ) -> View[Any]: ...
 
     def view(
@@ -112,9 +141,11 @@ class Scene(Handle, Batches, Contents, Layers):
         layers_except: ArrayLike | None = None,
         cameras: ArrayLike | None = None,
         ids: bool = False,
+        depth: bool = False,
         channels_first: bool = False,
         encoding: Encoding = "raw",
         supersample: ArrayLike = 1,
+        samples: int = 4,
     ) -> View[Any]:
         """Makes a view. `View` gives the shapes of its arrays.
 
@@ -127,18 +158,50 @@ class Scene(Handle, Batches, Contents, Layers):
             layers_except: Shows every layer but these.
             cameras: The world that each camera looks at. By default there is one camera for each world.
             ids: Also returns the `id` of what is on top at each pixel, or 0 where there is none.
+            depth: Also returns how far along the line of sight the nearest mesh is, or else infinity.
             channels_first: Puts the channels before the rows.
             encoding: With "png", the pixels are a flat array of a file's bytes, cameras stacked from the top.
             supersample: Draws 1 to 8 times as large, and averages down by area. One number, or (x, y).
+            samples: In a pixel of 3D: 4 smooths the edges of meshes, and 1 is quicker.
         """
         native = self._native.view(locals())
         if native.stacked:
             self._stacked.add(native.id)
         return View(native)
 
-    def configure(self, *, tick_rate: float | None = None, interpolate: bool | None = None) -> None:
+    def configure(
+        self,
+        *,
+        tick_rate: float | None = None,
+        interpolate: bool | None = None,
+        culling: Culling | None = None,
+    ) -> None:
         """Queues a change of the settings given, which are those of `Server.scene`."""
         self._native.configure(locals())
+
+    def lighting(
+        self,
+        *,
+        sky: ArrayLike | None = None,
+        ground: ArrayLike | None = None,
+        ambient: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
+        shadow_size: int | None = None,
+        cascades: int | None = None,
+        shadow_distance: float | None = None,
+    ) -> None:
+        """Queues a change of the settings given, for all 3D. The first four may have an axis for the worlds.
+
+        Args:
+            sky: The RGB of the ambient light from above, from 0 to 255. At first it is white.
+            ground: The same, from below. At first it is mid grey.
+            ambient: Multiplies both. At first it is 0.3, and 1 makes a white surface the colour of the sky.
+            exposure: Multiplies all light. At first it is 1.
+            shadow_size: The side of a shadow map. With 0, as at first, it follows the size of each view.
+            cascades: How many shadow maps share the depths in view, up to 4. With 0 it follows those depths.
+            shadow_distance: The depth past which nothing is in shadow. At first it is infinity.
+        """
+        self._native.lighting(locals())
 
     def reset(self, worlds: ArrayLike, clear: bool = False) -> None:
         """Queues a new start for some worlds: their clocks are 0 after the next tick.

@@ -14,11 +14,12 @@ from ._errors import BadType
 from ._font import Font, FontFile, font_source
 from ._forks import close_in_forks
 from ._handle import Handle
+from ._models import Models
 from ._program import program
 from ._reports import Info
 from ._scene import Scene
 from ._sheet import Frames, Image, Sheet, source
-from ._types import Backend, FilePath, Filter, Transport
+from ._types import Backend, Culling, FilePath, Filter, Transport
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -51,7 +52,7 @@ def connect(address: FilePath | None = None, transport: Transport = "auto") -> S
     return Server(_native.Server.connect(address, transport))
 
 
-class Server(Handle):
+class Server(Handle, Models):
     """A session, from `launch` or `connect`. What it makes, no other session can see.
 
     It ends at `close`, at the end of a `with` block, or when the last of its handles is collected.
@@ -132,6 +133,7 @@ class Server(Handle):
         isometric: bool | ArrayLike = False,
         tick_rate: float = 60,
         interpolate: bool = False,
+        culling: Culling = "auto",
     ) -> Scene:
         """Makes an empty scene.
 
@@ -144,6 +146,8 @@ class Server(Handle):
                 True is (64, 32).
             tick_rate: Ticks to a second, for clips that are timed in milliseconds.
             interpolate: Remembers the previous tick, so that `fraction` can draw between ticks.
+            culling: How it finds the meshes and lamps in view, which never changes the picture. "bvh" walks a
+                tree, "scan" tests every box, "auto" takes the faster, and "off" draws everything.
         """
         return Scene(self._native.scene(locals()))
 

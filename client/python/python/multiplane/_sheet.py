@@ -102,14 +102,14 @@ def source(
     normals: Image | None,
 ) -> Source:
     """Says what kind the image is, and lists the frames and the clips."""
-    given, pages = _readable("image", image), image if isinstance(image, Pages) else None
+    given, pages = readable("image", image), image if isinstance(image, Pages) else None
     path, cuts = given if isinstance(given, str) else None, (_listed(frames, pivots), _clips(clips))
     return Source(
-        path, pages, given, cell, margin, spacing, *cuts, pivot, filter, _readable("normals", normals)
+        path, pages, given, cell, margin, spacing, *cuts, pivot, filter, readable("normals", normals)
     )
 
 
-def _readable(name: str, image: Image | None) -> object:
+def readable(name: str, image: Image | None) -> object:
     """A path as a string, a file as bytes, or what should be an array."""
     if isinstance(image, str | os.PathLike):
         return existing(name, image)

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import BadType, BadValue, FileError, SessionEnded
+from ._eye import Sighted
 from ._handle import Handle
 from ._lens import Lens
 from ._loan import Loan
 from ._png import png
-from ._steering import Steered
 from ._types import Encoding, FilePath, Format, Ids, Tick
 
 Picture = TypeVar("Picture", covariant=True)
@@ -23,12 +23,13 @@ Picture = TypeVar("Picture", covariant=True)
 NOTEBOOK_PICTURES = 256
 
 
-class View(Handle, Steered, Generic[Picture]):
+class View(Handle, Sighted, Generic[Picture]):
     """A picture of a scene through a camera, or one for each of several cameras, from `Scene.view`.
 
     Its pixels are uint8 of shape (H, W, C), or (C, H, W) with `channels_first`. In a scene with `worlds`
     or a view with `cameras` there is one more axis in front, for the cameras. With `ids`, each picture
-    is `(pixels, ids)`, and the ids are uint32 of shape (H, W) or (cameras, H, W).
+    is `(pixels, ids)`, and the ids are uint32 of shape (H, W) or (cameras, H, W). With `depth` it is
+    `(pixels, depth)` or `(pixels, ids, depth)`, and the depths are float32 of that shape.
     """
 
     def __init__(self, native: _native.View) -> None:
@@ -138,9 +139,11 @@ class View(Handle, Steered, Generic[Picture]):
         layers_except: ArrayLike | None = None,
         cameras: ArrayLike | None = None,
         ids: bool | None = None,
+        depth: bool | None = None,
         channels_first: bool | None = None,
         encoding: Encoding | None = None,
         supersample: ArrayLike | None = None,
+        samples: int | None = None,
     ) -> None:
         """Queues a change of the settings given, which are those of `Scene.view`.
 
