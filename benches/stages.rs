@@ -30,7 +30,7 @@ fn main() {
         let numbers = || (0..SPRITES).map(|_| rng.u64(..)).collect::<Vec<_>>();
         bench.iter_batched_ref(numbers, |numbers| numbers.sort_unstable(), BatchSize::PerIteration);
     });
-    for scene in Scene::ALL {
+    for scene in Scene::ALL_2D {
         stages(&mut criterion, scene.name(), Staged::new(scene), Staged::advance);
     }
     let many = Staged::with_sprites(Scene::Crowd, 10 * Scene::Crowd.sprites());

@@ -44,7 +44,7 @@ fn warm_frames_allocate_nothing() {
         rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(|_| COUNTED.set(true)).build().unwrap();
     let of = Some(Of::Layer(0));
     let effect = SetEffect { of, blur: vec![3.0], matrix: vec![0.3; 20], ..SetEffect::default() };
-    let plain = Scene::ALL.map(|scene| (scene, Vec::new()));
+    let plain = Scene::ALL_2D.map(|scene| (scene, Vec::new()));
     for (scene, more) in plain.into_iter().chain([(Scene::Worlds, vec![Kind::SetEffect(effect.into())])]) {
         let mut staged = Staged::new(scene);
         apply(&mut staged.stage, more);

@@ -136,6 +136,55 @@ fn load_draws_each_scene_alike_on_both_back_ends() {
 }
 
 #[test]
+fn load_draws_the_city_alike_however_it_is_culled_and_however_large_it_is() {
+    let city = |options: &str| load(&format!("--scene city --warmup 0 --frames 2 {options}"));
+    let count = |summary: &Value, name: &str| summary[name].as_u64().unwrap();
+    let [bvh, scan] = ["bvh", "scan"].map(|cull| city(&format!("--cull {cull} --backend cpu")));
+    assert_eq!([count(&bvh, "objects"), count(&bvh, "walked"), count(&scan, "walked")], [202_000, 2, 0]);
+    assert!(
+        (1_500..3_000).contains(&count(&bvh, "visible")) && (15..60).contains(&count(&bvh, "lights")),
+        "{bvh}"
+    );
+    assert!(count(&bvh, "casters") > 0 && count(&bvh, "tested") * 5 < count(&scan, "tested"), "{bvh}");
+    assert!(
+        bvh["adapter"].as_str().unwrap().contains(", composited on cpu") && count(&bvh, "daemon_bytes") > 0
+    );
+    for stage in ["cull_ms", "search_ms", "raster_ms"] {
+        assert!(bvh[stage]["p50"].as_f64() > Some(0.0), "{stage}");
+    }
+    for other in [scan, city("--sprites 300000 --backend gpu --transport ring")] {
+        for same in ["hash", "visible", "lights"] {
+            assert_eq!(other[same], bvh[same], "{other}");
+        }
+    }
+}
+
+#[test]
+fn load_moves_a_share_of_the_city() {
+    let hashes = ["0", "1", "100%"].map(|moving| {
+        let summary = load(&format!("--scene city --sprites 10000 --warmup 1 --frames 1 --moving {moving}"));
+        let share = summary["moving"].as_f64().unwrap() / 100.0;
+        assert!(summary["moved"].as_f64() >= Some(10_000.0 * share), "{summary}");
+        summary["hash"].to_string()
+    });
+    assert_eq!(HashSet::from(hashes).len(), 3);
+    let folder = TempDir::new().unwrap();
+    let (code, table, _) = run(&folder, "load --scene city --sprites 150 --warmup 0 --frames 1 --cull off");
+    assert!(
+        code == 0 && ["raster", "152 objects", "150 parts drawn"].iter().all(|words| table.contains(words)),
+        "{table}"
+    );
+    for (options, cause) in [
+        ("city --moving 101", "0 to 100"),
+        ("city --moving nan", "0 to 100"),
+        ("flat --moving 1", "--scene city"),
+    ] {
+        let (code, _, errors) = run(&folder, &format!("load --scene {options}"));
+        assert!(code == 2 && errors.contains(cause), "{options}: {errors}");
+    }
+}
+
+#[test]
 fn every_way_to_load_ends_on_the_same_picture() {
     let scene = format!("--scene flat --sprites 500 --connect {}", shared_address());
     let plain = load(&format!("{scene} --warmup 0 --frames 30"));

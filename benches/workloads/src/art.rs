@@ -18,7 +18,7 @@ impl Picture {
     }
 
     /// `texel` is given a frame's number and a place in it.
-    fn paint(
+    pub(crate) fn paint(
         cell: [u32; 2],
         [across, down]: [u32; 2],
         texel: impl Fn(usize, u32, u32) -> [u8; 4],
@@ -36,7 +36,7 @@ fn color(rng: &mut Rng) -> [u8; 3] {
     [rng.u8(64..), rng.u8(64..), rng.u8(64..)]
 }
 
-fn shaded(color: [u8; 3], light: f32, alpha: f32) -> [u8; 4] {
+pub fn shaded(color: [u8; 3], light: f32, alpha: f32) -> [u8; 4] {
     let [r, g, b] = color.map(|channel| (f32::from(channel) * light) as u8);
     [r, g, b, (alpha.clamp(0.0, 1.0) * 255.0).round() as u8]
 }

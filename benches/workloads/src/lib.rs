@@ -2,6 +2,7 @@
 //! draw the same thing. A scene is a pure function of its name, its sprite count and a tick.
 
 mod art;
+pub mod city;
 pub mod crowd;
 pub mod iso;
 mod scatter;
@@ -14,9 +15,9 @@ pub use scatter::{CELL, Kind, SHEET_SIDE, Workload, sheet};
 #[cfg(feature = "script")]
 pub use script::Script;
 
-/// The size of the picture in every scene but `worlds`. Its background is opaque black.
+/// The size of the picture in every 2D scene but `worlds`. Its background is opaque black.
 pub const VIEW: [u32; 2] = [1920, 1080];
-/// The sprite count of the published figures, in every scene but `worlds` and `crowd`.
+/// The sprite count of the published figures, in every 2D scene but `worlds` and `crowd`.
 pub const SPRITES: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +29,18 @@ pub enum Scene {
     IsoWhole,
     Worlds,
     Crowd,
+    City,
 }
 
 impl Scene {
-    pub const ALL: [Scene; 7] = {
+    pub const ALL_2D: [Scene; 7] = {
         use Scene::*;
         [Scatter(Kind::Flat), Scatter(Kind::Spin), Scatter(Kind::Haze), Iso, IsoWhole, Worlds, Crowd]
     };
+
+    pub fn all() -> impl Iterator<Item = Scene> {
+        Scene::ALL_2D.into_iter().chain([Scene::City])
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -43,19 +49,30 @@ impl Scene {
             Scene::IsoWhole => "iso-whole",
             Scene::Worlds => "worlds",
             Scene::Crowd => "crowd",
+            Scene::City => "city",
         }
     }
 
     pub fn from_name(name: &str) -> Option<Scene> {
-        Scene::ALL.into_iter().find(|scene| scene.name() == name)
+        Scene::all().find(|scene| scene.name() == name)
     }
 
-    /// The sprite count of the published figures. `crowd` counts characters instead.
+    /// The sprite count of the published figures. `crowd` counts characters instead, and `city` mesh instances.
     pub fn sprites(self) -> usize {
         match self {
             Scene::Worlds => worlds::WORLDS * worlds::SPRITES_EACH,
             Scene::Crowd => crowd::CHARACTERS,
+            Scene::City => city::INSTANCES,
             _ => SPRITES,
+        }
+    }
+
+    /// The size of each of its pictures.
+    pub fn view(self) -> [u32; 2] {
+        match self {
+            Scene::Worlds => [worlds::VIEW_SIDE; 2],
+            Scene::City => city::VIEW,
+            _ => VIEW,
         }
     }
 }

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use multiplane_client::{Error, Pending, Rendered, Scene, Server, Tick, View};
+use multiplane_proto::command::Kind;
+use multiplane_proto::{Culling, SetScene};
 use multiplane_workloads::Script;
 
 use super::tally::Tally;
@@ -24,8 +26,10 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     /// Sets the scene up, and draws the warm-up frames.
     pub fn warm(server: &Server, args: &'a Args) -> Result<Client<'a>, Error> {
-        let (script, scene) = (Script::new(args.scene, args.sprites()), server.scene().wait()?);
+        let (script, scene) = (args.script(), server.scene().wait()?);
         scene.command(script.scene());
+        let culling = Culling::from(args.cull).into();
+        scene.command(Kind::SetScene(SetScene { culling, ..SetScene::default() }));
         scene.render_at(Tick::Keep, &[]).wait()?;
         // The script gives the view its size.
         let view = scene.view((1, 1)).wait()?;

@@ -16,8 +16,8 @@ use anyhow::Context;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use multiplane_client::Server;
-use multiplane_proto::limits;
-use multiplane_workloads::Scene;
+use multiplane_proto::{Culling, limits};
+use multiplane_workloads::{Scene, Script};
 use signal_hook::consts::SIGINT;
 
 use self::client::Client;
@@ -32,13 +32,19 @@ const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to draw: 256 pictures of 84x84 for `worlds`, and otherwise one of 1920x1080.
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Scene::ALL.map(Scene::name)).try_map(scene))]
+    /// What to draw: 256 pictures of 84x84 for `worlds`, one of 1280x720 for `city`, and otherwise one of 1920x1080.
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Scene::all().map(Scene::name)).try_map(scene))]
     scene: Scene,
-    /// Sprites in each client's scene, or for `crowd` characters [default: 50000; for `worlds` 32 in
-    /// each; for `crowd` 10000]
+    /// Sprites in each client's scene, or for `crowd` characters, or for `city` mesh instances [default: 50000;
+    /// for `worlds` 32 in each; for `crowd` 10000; for `city` 200000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=limits::SCENE_ROWS))]
     sprites: Option<u64>,
+    /// The percentage of the meshes and lamps of `city` that move on every frame [default: 0]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    moving: Option<f64>,
+    /// How the meshes and lamps in view are found.
+    #[arg(long, value_enum, default_value = "auto")]
+    cull: Cull,
     /// Frames that each client measures.
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     frames: u64,
@@ -80,6 +86,13 @@ impl Args {
     fn sprites(&self) -> usize {
         self.sprites.map_or(self.scene.sprites(), |sprites| sprites as usize)
     }
+
+    fn script(&self) -> Script {
+        match self.moving {
+            Some(moving) => Script::city(self.sprites(), moving),
+            None => Script::new(self.scene, self.sprites()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -97,13 +110,40 @@ enum Transport {
     Ring,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Cull {
+    /// Whichever of the next two is faster, by how much moves.
+    Auto,
+    /// Walk a bounding volume hierarchy.
+    Bvh,
+    /// Test every box.
+    Scan,
+    /// Draw everything.
+    Off,
+}
+
+impl From<Cull> for Culling {
+    fn from(cull: Cull) -> Culling {
+        match cull {
+            Cull::Auto => Culling::Auto,
+            Cull::Bvh => Culling::Bvh,
+            Cull::Scan => Culling::Scan,
+            Cull::Off => Culling::Off,
+        }
+    }
+}
+
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    if args.moving.is_some() && args.scene != Scene::City {
+        eprintln!("error: --moving is for --scene city; in {}, every sprite moves", args.scene.name());
+        return Ok(ExitCode::from(USAGE));
+    }
     let transport = match args.transport {
         Transport::Grpc => multiplane_client::Transport::Grpc,
         Transport::Ring => multiplane_client::Transport::Ring,
     };
     let first = args.daemon.open(transport)?;
-    let blank = report::json(args, first.info(), &Tally::new());
+    let blank = report::json(args, &first, &Tally::new());
     if let Some(error) = args.threshold.iter().find_map(|threshold| threshold.measure(&blank).err()) {
         eprintln!("error: {error}");
         return Ok(ExitCode::from(USAGE));
@@ -127,7 +167,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     progress.finish_and_clear();
     let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_else(Tally::new);
 
-    let summary = report::json(args, first.info(), &tally);
+    let summary = report::json(args, &first, &tally);
     println!("{}", if args.json { summary.to_string() } else { report::table(&summary) });
     if let (Some(path), Some(image)) = (&args.out, &tally.last_image) {
         image.save(path)?;
@@ -154,6 +194,11 @@ fn in_parallel<T: Send, U: Send>(inputs: Vec<T>, work: impl Fn(T) -> U + Sync) -
 
 fn scene(name: String) -> Result<Scene, &'static str> {
     Scene::from_name(&name).ok_or("there is no such scene")
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a percentage, from 0 to 100")
 }
 
 fn period(rate: &str) -> Result<Duration, &'static str> {

@@ -31,7 +31,7 @@ fn main() -> Result<()> {
         Scene::Scatter(kind) => write_scatter(kind, &args, &mut out)?,
         Scene::Worlds => write_worlds(&args, &mut out)?,
         Scene::Crowd => write_crowd(&args, &mut out)?,
-        Scene::Iso | Scene::IsoWhole => bail!("no peer draws {}", args.scene),
+        Scene::Iso | Scene::IsoWhole | Scene::City => bail!("no peer reads the columns of {}", args.scene),
     }
     Ok(out.flush()?)
 }

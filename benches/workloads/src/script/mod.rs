@@ -1,9 +1,12 @@
 //! The scenes as the protocol's commands, for a daemon or for a bare stage.
 
+mod city;
+
 use bytemuck::NoUninit;
 use multiplane_proto::command::Kind as Command;
 use multiplane_proto::*;
 
+use crate::city::{City, SAMPLES};
 use crate::crowd::Crowd;
 use crate::iso::{self, Iso};
 use crate::worlds::{self, Worlds};
@@ -14,23 +17,31 @@ pub enum Script {
     Iso(Iso),
     Worlds(Worlds),
     Crowd(Crowd),
+    City(Box<City>),
 }
 
 impl Script {
+    /// In `city`, only the eye moves.
     pub fn new(scene: Scene, sprites: usize) -> Script {
         match scene {
             Scene::Scatter(kind) => Script::Scatter(Workload::new(kind, sprites)),
             Scene::Iso | Scene::IsoWhole => Script::Iso(Iso::new(sprites, scene == Scene::IsoWhole)),
             Scene::Worlds => Script::Worlds(Worlds::new(worlds::WORLDS, sprites)),
             Scene::Crowd => Script::Crowd(Crowd::new(sprites)),
+            Scene::City => Script::city(sprites, 0.0),
         }
+    }
+
+    /// `moving` is a percentage.
+    pub fn city(instances: usize, moving: f64) -> Script {
+        Script::City(City::new(instances, moving).into())
     }
 
     /// What the scene must be before it holds anything.
     pub fn scene(&self) -> Command {
         let mut scene = SetScene::default();
         match self {
-            Script::Scatter(_) | Script::Crowd(_) => {}
+            Script::Scatter(_) | Script::Crowd(_) | Script::City(_) => {}
             Script::Iso(_) => {
                 let [tile_width, tile_height] = iso::TILE.map(|side| Some(side.into()));
                 scene.isometric = Some(Isometric { tile_width, tile_height, z_height: None });
@@ -47,9 +58,18 @@ impl Script {
             Script::Iso(iso) => (set_up_iso(iso), VIEW, Format::Rgba),
             Script::Worlds(worlds) => (set_up_worlds(worlds), [worlds::VIEW_SIDE; 2], Format::Rgb),
             Script::Crowd(crowd) => (set_up_crowd(crowd), VIEW, Format::Rgba),
+            Script::City(city) => (city::set_up(city), Scene::City.view(), Format::Rgba),
         };
         let (width, height, format) = (Some(width), Some(height), format.into());
-        commands.push(Command::SetView(SetView { id: view, width, height, format, ..SetView::default() }));
+        let samples = matches!(self, Script::City(_)).then_some(SAMPLES);
+        commands.push(Command::SetView(SetView {
+            id: view,
+            width,
+            height,
+            format,
+            samples,
+            ..SetView::default()
+        }));
         commands
     }
 
@@ -60,6 +80,7 @@ impl Script {
             Script::Iso(iso) => iso.seek(tick),
             Script::Worlds(worlds) => worlds.seek(tick),
             Script::Crowd(crowd) => crowd.seek(tick),
+            Script::City(city) => city.seek(tick),
         }
     }
 
@@ -97,6 +118,7 @@ impl Script {
             Script::Crowd(crowd) => {
                 vec![set_rows(0, None, Columns { xy: each(&crowd.xy), ..Columns::default() })]
             }
+            Script::City(city) => city::moves(city, view),
         }
     }
 }
@@ -185,10 +207,13 @@ fn set_up_crowd(crowd: &Crowd) -> Vec<Command> {
     commands
 }
 
-fn sheet(id: u32, Picture { size: [width, height], cell, rgba }: Picture) -> SetSheet {
-    let image = Some(set_sheet::Image::Raw(RawImage { width, height, rgba: rgba.into() }));
-    let grid = Some(Grid { cell_width: cell[0], cell_height: cell[1], ..Grid::default() });
-    SetSheet { id, image, grid, ..SetSheet::default() }
+fn sheet(id: u32, picture: Picture) -> SetSheet {
+    let grid = Some(Grid { cell_width: picture.cell[0], cell_height: picture.cell[1], ..Grid::default() });
+    SetSheet { id, image: Some(set_sheet::Image::Raw(raw(picture))), grid, ..SetSheet::default() }
+}
+
+fn raw(Picture { size: [width, height], rgba, .. }: Picture) -> RawImage {
+    RawImage { width, height, rgba: rgba.into() }
 }
 
 /// Tilemap 0, of sheet 0, with a square of cells.
@@ -207,6 +232,9 @@ fn set_rows(batch: u32, count: Option<usize>, columns: Columns) -> Command {
 }
 
 fn each<T: NoUninit>(values: &[T]) -> Option<Column> {
-    let values = column::Values::Each(bytemuck::cast_slice(values).to_vec().into());
-    Some(Column { values: Some(values), width: size_of::<T>() as u32 })
+    Some(Column { values: Some(column::Values::Each(packed(values))), width: size_of::<T>() as u32 })
+}
+
+fn packed<T: NoUninit, Bytes: From<Vec<u8>>>(values: &[T]) -> Bytes {
+    bytemuck::cast_slice(values).to_vec().into()
 }
