@@ -9,7 +9,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use multiplane_import::read_text;
+use multiplane_import::{is_buffer, read_text};
 use multiplane_proto::limits::{MESSAGE_BYTES, MESSAGE_ITEMS};
 use multiplane_proto::{Document, File};
 
@@ -95,12 +95,6 @@ fn only_match(folder: &Path, name: &OsStr) -> Option<PathBuf> {
 pub(crate) fn is_json(path: &Path, content: &[u8]) -> bool {
     let named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     image::guess_format(content).is_err() && (named || read_text(content).trim_start().starts_with('{'))
-}
-
-/// Nothing in a glTF buffer says what it is, so it is known by the endings that glTF registers.
-fn is_buffer(name: &str) -> bool {
-    let ending = Path::new(name).extension().unwrap_or_default();
-    ["bin", "glbin", "glbuf"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 /// It need not be sound: the daemon says best what is wrong with a damaged file.

@@ -9,17 +9,21 @@ use multiplane_proto::{Document, Error, ErrorCode, File, RawImage, limits};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::picture::read_as_stored;
-use crate::{PictureError, atlas, tiled};
+use crate::{PictureError, atlas, gltf, tiled};
 
 const FIELD: &str = "document";
 /// Errors quote their files, and have to fit in an outcome.
 const QUOTED_CHARS: usize = 400;
 const MISSING_BYTES: usize = 1 << 20;
 
-/// The names, resolved, of the files that this one names itself. An image names none, and nor does a
+/// The names, resolved, of the files that this one names itself. An image or a buffer names none, and nor does a
 /// file that cannot be read: loading it says why.
 pub fn references(file: &File) -> Vec<String> {
-    let written = atlas::references(file).or_else(|| tiled::references(file)).unwrap_or_default();
+    if gltf::is_buffer(&file.name) {
+        return Vec::new();
+    }
+    let written = [gltf::references, atlas::references, tiled::references].iter().find_map(|of| of(file));
+    let written = written.unwrap_or_default();
     let mut seen = HashSet::new();
     let names = written.iter().map(|reference| resolve(&file.name, reference));
     names.filter(|name| seen.insert(name.clone())).collect()

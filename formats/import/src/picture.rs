@@ -34,21 +34,31 @@ pub fn read_picture(file: &[u8]) -> Result<RawImage, PictureError> {
     Ok(raw(picture))
 }
 
-/// As `read_picture`, but never turned, which is how Tiled and the packers count an image's pixels.
-pub(crate) fn read_as_stored(file: &[u8]) -> Result<RawImage, PictureError> {
+/// As `read_picture`, but never turned, which is how Tiled, the packers and glTF count an image's pixels.
+pub fn read_as_stored(file: &[u8]) -> Result<RawImage, PictureError> {
     decode(file).map(|(picture, _)| raw(picture))
 }
 
+/// The width and the height that `read_as_stored` would give, from the header alone.
+pub fn picture_size(file: &[u8]) -> Result<[u32; 2], PictureError> {
+    open(file).map(|(decoder, _)| decoder.dimensions().into())
+}
+
 /// The size in the header is checked before any memory is taken for the pixels.
-fn decode(file: &[u8]) -> Result<(DynamicImage, Orientation), PictureError> {
+fn open(file: &[u8]) -> Result<(impl ImageDecoder, ImageFormat), PictureError> {
     let format = image::guess_format(file).ok().filter(|format| format.reading_enabled());
     let format = format.ok_or(PictureError::UnknownFormat)?;
-    let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
+    let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
     if width == 0 || height == 0 {
         return Err(PictureError::Empty);
     }
+    Ok((decoder, format))
+}
+
+fn decode(file: &[u8]) -> Result<(DynamicImage, Orientation), PictureError> {
+    let (mut decoder, format) = open(file)?;
     if format == ImageFormat::Jpeg && !jpeg_is_whole(file) {
         return Err(PictureError::CutShort);
     }

@@ -2,25 +2,16 @@
 
 use std::io::{self, Cursor, Read};
 
-use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 use multiplane_proto::Error;
 use ruzstd::decoding::StreamingDecoder;
 
 use super::element::Node;
-
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &STANDARD,
-    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
+use crate::text::from_base64;
 
 /// An element's text, decoded.
 pub fn base64(node: Node) -> Result<Vec<u8>, Error> {
-    let mut letters = node.text().as_bytes().to_vec();
-    letters.retain(|letter| !letter.is_ascii_whitespace());
-    BASE64.decode(letters).map_err(|error| node.bad(format!("its base64 is damaged or cut short: {error}")))
+    from_base64(node.text().as_bytes()).map_err(|rule| node.bad(rule))
 }
 
 enum Stream<'a> {
