@@ -12,7 +12,7 @@ mod lists;
 mod normals;
 mod packed;
 mod rows;
-mod sheet;
+pub(crate) mod sheet;
 mod tiles;
 
 use std::ops::RangeInclusive;

@@ -129,7 +129,7 @@ fn cut_out(cuts: &[Cut], pages: &[RawImage], linear: bool) -> Result<(Texture, V
     Ok((texture, mips, frames.collect()))
 }
 
-fn reject(field: &str, error: PictureError) -> Error {
+pub(crate) fn reject(field: &str, error: PictureError) -> Error {
     let code =
         if matches!(error, PictureError::TooLarge(..)) { ErrorCode::Limit } else { ErrorCode::BadImage };
     Error::new(code, field, error.to_string())
@@ -139,7 +139,7 @@ fn unpacked(field: &str, file: &[u8]) -> Result<RawImage, Error> {
     checked(field, read_picture(file).map_err(|error| reject(field, error))?)
 }
 
-fn checked(field: &str, raw: RawImage) -> Result<RawImage, Error> {
+pub(crate) fn checked(field: &str, raw: RawImage) -> Result<RawImage, Error> {
     let RawImage { width, height, .. } = raw;
     check_size(width, height).map_err(|error| reject(field, error))?;
     let expected = width as usize * height as usize * 4;

@@ -57,9 +57,3 @@ impl Default for Material {
         }
     }
 }
-
-/// A level of sRGB as linear light, from 0 to 1.
-pub(crate) fn linear_of(level: u8) -> f32 {
-    let value = f32::from(level) / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-}

@@ -26,7 +26,6 @@ pub use figure::{Form, Ramp, Ramps, Slab};
 pub use geometry::{Geometry, Topology};
 pub use job::{Area, Job, Jobs, MATRIX_BITS, Role, SCRATCH, Work};
 pub use light::Light;
-pub(crate) use material::linear_of;
 pub use material::{Alpha, Bitmap, Map, Material, Wrap};
 pub(crate) use mips::{Mip, mip_texels};
 pub use multiplane_proto::Format;

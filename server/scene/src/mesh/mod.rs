@@ -1,10 +1,29 @@
 //! Meshes and materials: checking them, and posing a mesh at a time of one of its clips.
 
+mod clips;
+mod fields;
+mod lights;
+mod materials;
+mod mipmaps;
+mod model;
+mod parts;
+mod rig;
+mod shapes;
+mod solids;
+mod sweep;
+mod textures;
+
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use multiplane_proto::{Error, ErrorCode, MeshInfo, SetMaterial, SetMesh};
+use multiplane_import::read_model;
+use multiplane_proto::set_mesh::Source;
+use multiplane_proto::{Error, ErrorCode, MeshInfo, Model, SetMaterial, SetMesh};
 
+pub(crate) use self::clips::MeshClip;
+use self::fields::Room;
+use self::rig::{Anchor, Rig};
 use crate::draw::{Geometry, Material};
 use crate::space::{Bounds, Shine};
 
@@ -23,6 +42,8 @@ pub(crate) struct Mesh {
     pub bytes: u64,
     /// With id 0.
     pub info: MeshInfo,
+    rig: Rig,
+    anchors: Anchors,
 }
 
 pub(crate) struct Part {
@@ -41,7 +62,12 @@ pub(crate) struct MeshLight {
     pub shine: Shine,
 }
 
-pub(crate) struct MeshClip {}
+/// What each entry of a posture hangs from.
+struct Anchors {
+    parts: Vec<Anchor>,
+    joints: Vec<Anchor>,
+    lights: Vec<Anchor>,
+}
 
 /// Where a mesh's pieces are in its own space, at one time.
 #[derive(Default)]
@@ -52,23 +78,75 @@ pub(crate) struct Posture {
     pub joints: Vec<Affine3A>,
     /// The position and the direction of each light.
     pub lights: Vec<[Vec3; 2]>,
+    /// For each of the rig's bones.
+    bones: Vec<Affine3A>,
 }
 
 impl Mesh {
     /// At some seconds from the start of a clip. Before its start that stands still.
-    pub fn pose(&self, _clip: usize, _seconds: f64, _posture: &mut Posture) {}
+    pub fn pose(&self, clip: usize, seconds: f64, posture: &mut Posture) {
+        let (tracks, time) =
+            self.clips.get(clip).map_or((&[][..], 0.0), |clip| (&clip.tracks, clip.time(seconds)));
+        self.rig.pose(tracks, time, &mut posture.bones);
+        self.anchors.follow(posture);
+    }
 
     /// Roughly how many matrices `pose` works out.
     pub fn pose_work(&self) -> usize {
-        0
+        let Posture { parts, joints, lights, bones } = &self.rest;
+        parts.len() + joints.len() + lights.len() + bones.len()
     }
 }
 
-pub(crate) fn decode_mesh(_set: SetMesh) -> Result<Mesh, Error> {
-    Err(Error::new(ErrorCode::Missing, "source", "meshes cannot be read yet"))
+impl Anchors {
+    /// Works out the rest of a posture from its bones.
+    fn follow(&self, Posture { parts, joints, lights, bones }: &mut Posture) {
+        for (placed, anchors) in [(parts, &self.parts), (joints, &self.joints)] {
+            placed.clear();
+            placed.extend(anchors.iter().map(|anchor| anchor.on(bones)));
+        }
+        lights.clear();
+        lights.extend(self.lights.iter().map(|anchor| anchor.on(bones)).map(|place| {
+            [place.translation.into(), (-place.z_axis.as_dvec3()).normalize_or(-glam::DVec3::Z).as_vec3()]
+        }));
+    }
+}
+
+pub(crate) fn decode_mesh(set: SetMesh) -> Result<Mesh, Error> {
+    let alone = |field: &str, geometry| {
+        let model = Model { parts: vec![Default::default()], geometries: vec![geometry], ..Model::default() };
+        model::decode(model).map_err(|error| {
+            let inner = error.field.split_once('.').map_or("", |(_, inner)| inner).to_owned();
+            Error { field: inner, ..error }.within(field)
+        })
+    };
+    let mut mesh = match set.source.ok_or_else(|| Error::missing("source"))? {
+        Source::Solid(solid) => {
+            alone("solid", solids::geometry(solid).map_err(|error| error.within("solid"))?)?
+        }
+        Source::Geometry(geometry) => alone("geometry", geometry)?,
+        Source::Model(model) => model::decode(model).map_err(|error| error.within("model"))?,
+        Source::Document(document) => {
+            let (model, ignored, origins) = read_model(&document)?;
+            let mesh = model::decode(model).map_err(|error| origins.blame(error))?;
+            Mesh { info: MeshInfo { ignored, ..mesh.info }, ..mesh }
+        }
+    };
+    let once: HashSet<_> = set.once.iter().collect();
+    let names: HashSet<_> = mesh.info.clips.iter().collect();
+    if let Some(row) = set.once.iter().position(|name| !names.contains(name)) {
+        let rule = format!("the mesh has no clip named \"{:.80}\"", set.once[row]);
+        return Err(Error::new(ErrorCode::UnknownId, "once", rule).at_row(row));
+    }
+    mesh.clips.iter_mut().zip(&mesh.info.clips).for_each(|(clip, name)| clip.once = once.contains(name));
+    Ok(mesh)
 }
 
 /// With the memory that it takes.
-pub(crate) fn decode_material(_set: SetMaterial) -> Result<(Material, u64), Error> {
-    Ok((Material::default(), 0))
+pub(crate) fn decode_material(set: SetMaterial) -> Result<(Material, u64), Error> {
+    let (mut room, mut textures) = (Room::default(), textures::Textures::new(set.textures));
+    let draft = materials::Draft::new(&set.material.unwrap_or_default(), &mut textures, &mut room);
+    let draft = draft.map_err(|error| error.within("material"))?;
+    textures.measure(&mut room)?;
+    Ok((draft.finish(&textures.decode()?), room.taken))
 }

@@ -1,8 +1,7 @@
 //! The lights of a shot.
 
-use std::sync::LazyLock;
-
 use glam::{DVec3, Vec3};
+use multiplane_import::srgb::SRGB;
 use multiplane_proto::columns::Attribute;
 use multiplane_proto::{BatchKind, Error, limits};
 
@@ -10,7 +9,7 @@ use super::Shine;
 use super::finder::{Finder, Space, Standing};
 use super::parts::Purpose;
 use super::postures::{INSTANCES, Postures};
-use crate::draw::{Lamp, Shots, Sun, linear_of};
+use crate::draw::{Lamp, Shots, Sun};
 use crate::state::{Batch, in_world};
 
 /// More light than this would show nothing more, and could make a sum infinite.
@@ -139,8 +138,6 @@ fn list(
 
 /// Of a colour as in the `tint` column, times its alpha.
 fn linear(color: u32) -> Vec3 {
-    static LEVELS: LazyLock<[f32; 256]> =
-        LazyLock::new(|| std::array::from_fn(|level| linear_of(level as u8)));
     let [red, green, blue, alpha] = color.to_le_bytes();
-    Vec3::from([red, green, blue].map(|level| LEVELS[usize::from(level)])) * (f32::from(alpha) / 255.0)
+    Vec3::from([red, green, blue].map(|level| SRGB.light[usize::from(level)])) * (f32::from(alpha) / 255.0)
 }

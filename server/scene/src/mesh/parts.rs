@@ -1,0 +1,116 @@
+//! A model's parts: what each shows, what it hangs from, and the box round it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use multiplane_proto::{self as proto, Error, ErrorCode, Skin};
+
+use super::fields::{Room, each, matrices, place};
+use super::rig::Anchor;
+use super::shapes::Shape;
+use super::sweep::Piece;
+use super::{Anchors, Part, Posture};
+use crate::draw::Material;
+use crate::space::Bounds;
+
+/// A part whose references are sound.
+pub struct Fitting<'a> {
+    pub shape: &'a Shape,
+    geometry: usize,
+    material: Option<usize>,
+    pub anchor: Anchor,
+    /// Its own among the joints of all skins.
+    skin: Option<Range<usize>>,
+}
+
+/// The anchor of a joint, or else the mesh itself.
+pub fn hang(joint: Option<u32>, joints: &[Anchor]) -> Result<Anchor, Error> {
+    joint.map_or(Ok(Anchor::default()), |joint| Ok(joints[place("joint", joint, joints.len(), "joints")?]))
+}
+
+/// The anchors of all skins' joints, and the range that each skin has of them.
+pub fn skins(
+    skins: &[Skin],
+    joints: &[Anchor],
+    room: &mut Room,
+) -> Result<(Vec<Anchor>, Vec<Range<usize>>), Error> {
+    let mut anchors = Vec::new();
+    let ranges = each("skins", skins, |skin| {
+        Error::check_limit("joints", "joints in a skin", skin.joints.len() as u64, 1 << u16::BITS)?;
+        room.take(skin.joints.len() * (size_of::<Anchor>() + size_of::<Affine3A>()))?;
+        let binds = matrices("inverse_binds", &skin.inverse_binds, skin.joints.len())?;
+        for (row, &joint) in skin.joints.iter().enumerate() {
+            let joint =
+                joints[place("joints", joint, joints.len(), "joints").map_err(|error| error.at_row(row))?];
+            anchors
+                .push(binds.get(row).map_or(joint, |&bind| Anchor { offset: joint.offset * bind, ..joint }));
+        }
+        Ok(anchors.len() - skin.joints.len()..anchors.len())
+    })?;
+    Ok((anchors, ranges))
+}
+
+impl<'a> Fitting<'a> {
+    pub fn new(
+        part: &proto::Part,
+        shapes: &'a [Shape],
+        materials: usize,
+        joints: &[Anchor],
+        skins: &[Range<usize>],
+    ) -> Result<Fitting<'a>, Error> {
+        let geometry = place("geometry", part.geometry, shapes.len(), "geometries")?;
+        let material =
+            part.material.map(|material| place("material", material, materials, "materials")).transpose()?;
+        let skin = part.skin.map(|skin| place("skin", skin, skins.len(), "skins")).transpose()?;
+        let (shape, anchor, skin) =
+            (&shapes[geometry], hang(part.joint, joints)?, skin.map(|skin| skins[skin].clone()));
+        let Some(own) = &skin else { return Ok(Fitting { shape, geometry, material, anchor, skin }) };
+        let Some(&(last, _)) = shape.moved.last() else {
+            return Err(Error::new(ErrorCode::Conflict, "skin", "its geometry has no joints and weights"));
+        };
+        if usize::from(last) >= own.len() {
+            let rule = format!("a vertex of its geometry names joint {last}, and the skin has {}", own.len());
+            return Err(Error::new(ErrorCode::OutOfRange, "skin", rule));
+        }
+        Ok(Fitting { shape, geometry, material, anchor: Anchor::default(), skin })
+    }
+
+    /// Boxes that hold it together. `at` is its place among the parts.
+    pub fn pieces(&'a self, at: usize, anchors: &'a Anchors) -> impl ExactSizeIterator<Item = Piece<'a>> {
+        (0..self.skin.as_ref().map_or(1, |_| self.shape.moved.len())).map(move |piece| match &self.skin {
+            Some(skin) => {
+                let (joint, bounds) = self.shape.moved[piece];
+                Piece { anchor: &anchors.joints[skin.start + usize::from(joint)], bounds, owner: at }
+            }
+            None => Piece { anchor: &anchors.parts[at], bounds: self.shape.bounds, owner: at },
+        })
+    }
+
+    /// The smallest box round it in a posture.
+    pub fn exact_bounds(&self, at: usize, posture: &Posture) -> Bounds {
+        let (points, geometry) = (self.shape.points(), &self.shape.geometry);
+        match &self.skin {
+            Some(skin) => Bounds::of(points.map(|(vertex, point)| {
+                let moved = geometry.joints[vertex]
+                    .map(|joint| posture.joints[skin.start + usize::from(joint)].transform_point3(point));
+                moved.iter().zip(geometry.weights[vertex]).map(|(point, weight)| point * weight).sum::<Vec3>()
+            })),
+            None if posture.parts[at] == Affine3A::IDENTITY => self.shape.bounds,
+            None => Bounds::of(points.map(|(_, point)| posture.parts[at].transform_point3(point))),
+        }
+    }
+}
+
+pub fn finish(fittings: &[Fitting], materials: &[Arc<Material>], boxes: &[Bounds]) -> Vec<Part> {
+    let (usual, mut firsts) = (Arc::default(), HashMap::new());
+    let part = |((fitting, &bounds), at): ((&Fitting, _), _)| Part {
+        geometry: Arc::clone(&fitting.shape.geometry),
+        material: Arc::clone(fitting.material.map_or(&usual, |material| &materials[material])),
+        like: *firsts.entry((fitting.geometry, fitting.material, fitting.skin.is_some())).or_insert(at),
+        joints: fitting.skin.as_ref().map(|skin| skin.start as u32),
+        bounds,
+    };
+    fittings.iter().zip(boxes).zip(0..).map(part).collect()
+}
