@@ -92,7 +92,7 @@ impl Finder {
             self.stats.update_ns += (now - std::mem::replace(&mut started, now)).as_nanos() as u64;
         }
         self.found.clear();
-        let tested = index.search(scene, world, volume, &mut self.found);
+        let tested = index.search(world, volume, &mut self.found);
         self.stats.search_ns += started.elapsed().as_nanos() as u64;
         self.stats.tested += tested;
         self.charge(tested / BOXES_TO_A_ROW + self.found.len() as u64)?;

@@ -16,6 +16,8 @@ pub(crate) struct Places {
     own: Vec<DAffine3>,
     all: Vec<DAffine3>,
     moved: Vec<u64>,
+    /// For each of the tree's tables, the latest of those.
+    tables_moved: Vec<u64>,
     generation: u64,
     /// How many the last update worked out.
     pub worked_out: usize,
@@ -42,6 +44,10 @@ impl Places {
         self.moved.get(slot as usize).is_some_and(|&moved| moved > generation)
     }
 
+    pub fn has_any_moved_since(&self, tables: &[u32], generation: u64) -> bool {
+        tables.iter().any(|&table| self.tables_moved[table as usize] > generation)
+    }
+
     /// To the time that is drawn.
     pub fn update(&mut self, scene: &Scene) {
         let (tree, next) = (&*scene.tree, self.generation + 1);
@@ -50,6 +56,7 @@ impl Places {
             let count = tree.nodes.len();
             (self.own, self.all) = (vec![DAffine3::IDENTITY; count], vec![DAffine3::IDENTITY; count]);
             (self.moved, self.seen) = (vec![next; count], vec![Default::default(); tree.tables.len()]);
+            self.tables_moved = vec![next; tree.tables.len()];
             (self.tree, self.generation) = (Arc::downgrade(&scene.tree), next);
         }
         for (table, (columns, origin)) in tree.tables.iter().zip(&mut self.seen) {
@@ -84,7 +91,7 @@ impl Places {
             if self.moved[slot] == next || node.parent != NONE && self.moved[node.parent as usize] == next {
                 let above = self.all.get(node.parent as usize);
                 self.all[slot] = above.map_or(self.own[slot], |above| *above * self.own[slot]);
-                self.moved[slot] = next;
+                (self.moved[slot], self.tables_moved[node.table as usize]) = (next, next);
                 self.worked_out += 1;
             }
         }

@@ -7,6 +7,8 @@ use multiplane_proto::columns::{Attribute, ListAttribute};
 use multiplane_proto::{BatchKind, Error, ErrorCode, Sort};
 
 use super::ids::{Found, Ids, Live};
+use super::removals::Removals;
+use super::stage::new_version;
 use super::{ByWorld, COLUMNS, Column, LIST, List, Lists, Placement, Style, WIDE, rest_of};
 use crate::draw::RUN;
 
@@ -60,6 +62,10 @@ pub(crate) struct Batch {
     pub(super) origins_3d: [DVec3; 2],
     /// The first tick that its last change is part of.
     pub changed: u64,
+    /// Each transaction that touches it gives it a new one.
+    pub version: u64,
+    /// Kept only for the 3D kinds.
+    pub removals: Removals,
     /// This counts the rows in `removed`.
     stored: usize,
     pub columns: [Column; COLUMNS],
@@ -93,6 +99,8 @@ impl Batch {
             pinned: false,
             origins_3d: [DVec3::ZERO; 2],
             changed,
+            version: 0,
+            removals: Removals::default(),
             stored: 0,
             columns: std::array::from_fn(|_| Column::uniform(defaults.next().unwrap_or_default())),
             removed: Vec::new(),
@@ -151,6 +159,10 @@ impl Batch {
     /// It is there between transactions.
     pub fn by_world(&self) -> Option<&ByWorld> {
         self.by_world.as_deref()
+    }
+
+    pub fn shared_by_world(&self) -> Option<&Arc<ByWorld>> {
+        self.by_world.as_ref()
     }
 
     /// The first row in a world that has an id, and how many rows that took to find, roughly.
@@ -270,6 +282,7 @@ impl Batch {
         }
         self.columns.iter_mut().for_each(|column| column.settle(self.stored));
         self.group(0);
+        self.version = new_version();
     }
 
     /// The rows by world, lacking at most `slack` of the last.
@@ -321,6 +334,9 @@ impl Batch {
         if !self.removed.is_empty() {
             let gone = std::mem::take(&mut self.removed);
             self.columns.iter_mut().for_each(|column| column.remove(&gone, self.stored));
+            if self.kind.is_3d() {
+                self.removals.note(&gone);
+            }
             self.work += self.stored;
             self.stored -= gone.len();
             (self.ids, self.by_world, self.untidy) = (Ids::default(), None, true);

@@ -80,6 +80,12 @@ impl<'a> Page<'a> {
             || self.is_uniform() && other.is_uniform() && self.data == other.data
     }
 
+    /// All that it stores, and how many of those words each row takes: 0 if they share them.
+    #[inline(always)]
+    pub fn words(&self) -> (&'a [u32], usize) {
+        (self.data, self.step)
+    }
+
     pub fn is_uniform(&self) -> bool {
         self.step == 0
     }
@@ -174,9 +180,19 @@ impl Column {
     /// Becomes a clone of `other` with no allocation, and returns whether it was not the same.
     pub fn catch_up(&mut self, other: &Column) -> bool {
         let differs = !self.is_the_same(other);
-        self.pages.clone_from(&other.pages);
-        (self.words, self.fill) = (other.words, other.fill);
+        self.share(other);
         differs
+    }
+
+    /// The same without comparing. Pages that both share already are left alone.
+    pub fn share(&mut self, other: &Column) {
+        self.pages.resize(other.pages.len(), None);
+        for (own, page) in self.pages.iter_mut().zip(&other.pages) {
+            if own.as_ref().map(Arc::as_ptr) != page.as_ref().map(Arc::as_ptr) {
+                own.clone_from(page);
+            }
+        }
+        (self.words, self.fill) = (other.words, other.fill);
     }
 
     #[inline]

@@ -25,7 +25,7 @@ pub struct Stage {
     pub(crate) meshes: Meshes,
     pub(crate) materials: Materials,
     pub(crate) scenes: BTreeMap<u32, Scene>,
-    /// It changes with the sheets and fonts.
+    /// It changes with the sheets, fonts and meshes.
     pub(crate) version: u64,
     /// Each of [`TOTALS`], as of the last transaction.
     totals: [u64; 3],
@@ -85,7 +85,7 @@ impl Stage {
             then(self)
         });
         let keep = result.is_ok();
-        if !keep && self.sheets.changes().count() + self.fonts.changes().count() > 0 {
+        if !keep && self.assets_have_changed() {
             self.version = new_version();
         }
         self.sheets.finish(keep);
@@ -113,6 +113,10 @@ impl Stage {
 
     pub(crate) fn scene(&self, id: u32) -> Result<&Scene, Error> {
         self.scenes.get(&id).ok_or_else(|| Error::unknown("scene", "scene", id))
+    }
+
+    fn assets_have_changed(&self) -> bool {
+        self.sheets.changes().count() + self.fonts.changes().count() + self.meshes.changes().count() > 0
     }
 
     fn run(&mut self, transaction: Transaction, life: &mut Life) -> Result<(), Error> {
@@ -145,12 +149,11 @@ impl Stage {
             return Err(Error::new(ErrorCode::Conflict, "scene", rule));
         }
         scene.end_frame(tick, fraction)?;
-        if self.sheets.changes().count() + self.fonts.changes().count() > 0 {
-            self.version = new_version();
-        }
-
         if let Some(at) = render.iter().position(|&view| scene.views.get(view).is_none()) {
             return Err(Error::unknown("render", "view", render[at]).at_row(at));
+        }
+        if self.assets_have_changed() {
+            self.version = new_version();
         }
         self.check_references(id, life.freed)
     }
@@ -168,8 +171,14 @@ fn change_one(
     if !matches!(change, Change::Rows(_, Edit::Remove(Selection::Ids(_)), _)) {
         scene.remove_doomed()?;
     }
-    if !matches!(change, Change::SetCamera(_) | Change::SetCameras(..) | Change::Steer(_) | Change::Rows(..))
-    {
+    if !matches!(
+        change,
+        Change::SetCamera(_)
+            | Change::SetCameras(..)
+            | Change::Steer(_)
+            | Change::SetEye(_)
+            | Change::Rows(..)
+    ) {
         scene.settings.version = new_version();
     }
     match change {
