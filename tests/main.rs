@@ -1,6 +1,7 @@
 //! End-to-end tests. They are one binary, so that they link once and share their daemons.
 
 mod accuracy;
+mod adapters;
 mod allocations;
 mod animation;
 mod atlases;
@@ -30,6 +31,7 @@ mod sdk;
 mod sdk_maps;
 mod sdk_nodes;
 mod serve;
+mod shading;
 mod shapes;
 mod sheets;
 mod shrinking;

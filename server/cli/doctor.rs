@@ -20,20 +20,23 @@ pub fn run() -> anyhow::Result<()> {
 
     let adapters = multiplane_gpu::adapters();
     for adapter in &adapters {
-        let kind = if adapter.hardware {
-            "hardware"
-        } else {
-            "software: good for tests, slower than the cpu back end"
-        };
+        let kind =
+            if adapter.hardware { "hardware" } else { "software: for 2D, slower than the cpu back end" };
         say("adapter", &format!("{}, {kind}", adapter.name))?;
     }
     if !adapters.iter().any(|adapter| adapter.hardware) {
-        say("gpu", "none found, and none is needed: the cpu back end gives the same pixels")?;
+        say("gpu", "none found, and 2D needs none: the cpu back end gives the same pixels")?;
         say("", "to use a card, install its Vulkan driver (Debian: mesa-vulkan-drivers, or NVIDIA's own)")?;
         say(
             "",
             "in an NVIDIA container, add `graphics` to NVIDIA_DRIVER_CAPABILITIES; MIG slices have no Vulkan",
         )?;
+    }
+
+    match adapters.first() {
+        Some(best) if best.hardware => say("3d", &format!("drawn with {}, on either back end", best.name))?,
+        Some(best) => say("3d", &format!("drawn in software with {}; a card is far faster", best.name))?,
+        None => say("3d", &format!("cannot be drawn, though 2D can: {}", multiplane_gpu::Error::NoAdapter))?,
     }
 
     match Command::new("ffmpeg").arg("-version").output() {

@@ -18,18 +18,27 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn start(options: &[&str]) -> Daemon {
+        Daemon::start_with(options, &[])
+    }
+
+    pub fn start_with(options: &[&str], variables: &[(&str, &str)]) -> Daemon {
         let folder = TempDir::new().unwrap();
-        Daemon::start_in(folder.path().join("socket"), folder, options)
+        Daemon::start_in(folder.path().join("socket"), folder, options, variables)
     }
 
     pub fn start_at(socket: &Path) -> Daemon {
-        Daemon::start_in(socket.to_owned(), TempDir::new().unwrap(), &["--backend=cpu"])
+        Daemon::start_in(socket.to_owned(), TempDir::new().unwrap(), &["--backend=cpu"], &[])
     }
 
-    fn start_in(socket: PathBuf, folder: TempDir, options: &[&str]) -> Daemon {
+    fn start_in(socket: PathBuf, folder: TempDir, options: &[&str], variables: &[(&str, &str)]) -> Daemon {
         let log = File::create(folder.path().join("log")).unwrap();
-        let child =
-            Command::new(BINARY).args(["serve", "--socket"]).arg(&socket).args(options).stderr(log).spawn();
+        let child = Command::new(BINARY)
+            .args(["serve", "--socket"])
+            .arg(&socket)
+            .args(options)
+            .envs(variables.iter().copied())
+            .stderr(log)
+            .spawn();
         let mut daemon = Daemon { child: child.unwrap(), socket, folder };
         eventually("the daemon listens", || {
             assert_eq!(daemon.child.try_wait().unwrap(), None, "{}", daemon.log());

@@ -61,11 +61,17 @@ impl Scratch {
         }
     }
 
-    /// What is left of the first wave that is not finished.
-    pub(crate) fn wave<'a>(&'a mut self, list: &'a DrawList) -> Option<Wave<'a>> {
+    /// All of it, for the list's shots to be drawn into before any job runs.
+    pub fn words(&mut self, list: &DrawList) -> &mut [u32] {
         if self.serial != list.serial {
             self.start(list);
         }
+        &mut self.words[..self.length]
+    }
+
+    /// What is left of the first wave that is not finished.
+    pub(crate) fn wave<'a>(&'a mut self, list: &'a DrawList) -> Option<Wave<'a>> {
+        self.words(list);
         let first = Some(*self.done.get_mut()).filter(|&first| first < list.jobs.all().len())?;
         let source = Source::new(&mut self.words[..self.length], list);
         Some(Wave { jobs: &list.jobs.all()[..list.jobs.wave_from(first).end], next: &self.done, source })

@@ -23,7 +23,9 @@ impl Buffer {
     /// Its contents are lost if it has to grow.
     pub fn reserve(&mut self, device: &Device, bytes: usize) -> Result<(), Error> {
         let (bytes, limits) = (bytes as u64, device.limits());
-        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 256 * 256;
+        let bound = self.raw.usage().contains(BufferUsages::STORAGE);
+        let binding = if bound { limits.max_storage_buffer_binding_size } else { u64::MAX };
+        let most = binding.min(limits.max_buffer_size) / 256 * 256;
         if bytes > most {
             return Err(Error::TooLarge(self.label));
         }

@@ -50,6 +50,12 @@ impl Tools {
         (self.preparer, self.spare, self.spare_raw, self.largest.0) =
             (Preparer::default(), None, Vec::new(), 0);
         self.spare_drawing = Drawing::default();
+        self.backend.shrink();
+    }
+
+    /// Frees what was kept for things that are gone.
+    pub fn tidy(&mut self) {
+        self.backend.tidy();
     }
 
     /// When to shrink, unless a large frame comes first.
@@ -57,8 +63,7 @@ impl Tools {
         (self.largest.0 > LARGE_BYTES).then(|| self.largest.1 + UNUSED_FOR)
     }
 
-    fn note_use(&mut self, list: &DrawList, raw: Option<&[u8]>) {
-        let weight = list.weight() + raw.map_or(0, <[u8]>::len);
+    fn note_use(&mut self, weight: usize) {
         if 2 * weight >= self.largest.0 {
             self.largest = (weight.max(self.largest.0), Instant::now());
         }
@@ -80,20 +85,24 @@ impl Tools {
         outcome.stats = Some(Stats { apply_ns: outcome.stats.unwrap_or_default().apply_ns, ..stats });
         outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
         check_size(&outcome, "render")?;
+        let spare = std::mem::take(&mut self.spare_drawing);
+        let drawing = Box::new(self.backend.start(&list, spare, &mut outcome)?);
         let raw = (encodes(&outcome) || list.bytes() > list.payload_bytes() || views.is_empty()).then(|| {
             let mut raw = std::mem::take(&mut self.spare_raw);
             raw.resize(list.bytes(), 0);
             raw
         });
+        let weight = list.weight() + drawing.weight() + raw.as_ref().map_or(0, Vec::len);
         // Its session may end before it is drawn.
-        self.note_use(&list, raw.as_deref());
-        let drawing = std::mem::take(&mut self.spare_drawing).again();
-        Ok(Job { outcome, step: Step::Draw { list, drawing, raw } })
+        self.note_use(weight);
+        Ok(Job { outcome, weight, step: Step::Draw { list, drawing, raw } })
     }
 }
 
 pub(super) struct Job {
     pub outcome: Outcome,
+    /// Roughly the memory that it needs.
+    weight: usize,
     step: Step,
 }
 
@@ -101,7 +110,7 @@ enum Step {
     /// Straight into the outlet's payload, unless the pixels must be averaged or encoded first.
     Draw {
         list: Box<DrawList>,
-        drawing: Drawing,
+        drawing: Box<Drawing>,
         raw: Option<Vec<u8>>,
     },
     Encode(Receiver<(Vec<Image>, Vec<u8>)>),
@@ -132,26 +141,28 @@ impl Job {
                     None => outlet.payload(list.bytes(), &self.outcome)?,
                 };
                 let stats = self.outcome.stats.get_or_insert_default();
-                let done = tools.backend.draw(list, drawing, out, deadline, stats);
-                if done && list.bytes() > list.payload_bytes() {
+                let drawn = tools.backend.draw(list, drawing, out, deadline, stats);
+                if drawn == Ok(true) && list.bytes() > list.payload_bytes() {
                     list.finish(out);
                 }
                 stats.composite_ns += started.elapsed().as_nanos() as u64;
-                if !done {
+                if drawn == Ok(false) {
                     return Ok(Progress::Paused);
                 }
-                self.outcome.picked = list.picked(out);
-                if let (false, Err(error)) =
-                    (self.outcome.picked.is_empty(), check_size(&self.outcome, "picks"))
-                {
+                let answered = drawn.and_then(|_| {
+                    self.outcome.picked = list.picked(out);
+                    if self.outcome.picked.is_empty() { Ok(()) } else { check_size(&self.outcome, "picks") }
+                });
+                if let Err(error) = answered {
                     (self.outcome.error, self.outcome.picked, self.outcome.images) =
                         (Some(error), Vec::new(), Vec::new());
                 }
                 let length = if self.outcome.images.is_empty() { 0 } else { list.payload_bytes() };
                 self.outcome.payload_bytes = length as u64;
-                tools.note_use(list, raw.as_deref());
+                tools.note_use(self.weight);
                 list.release();
-                (tools.spare, tools.spare_drawing) = (Some(std::mem::take(list)), std::mem::take(drawing));
+                (tools.spare, tools.spare_drawing) =
+                    (Some(std::mem::take(list)), std::mem::take(&mut **drawing));
                 let Some(raw) = raw.take() else { return Ok(Progress::Done) };
                 if !encodes(&self.outcome) {
                     if length > 0 {

@@ -107,6 +107,9 @@ fn run(mut tools: Tools, arrivals: &Receiver<Box<Session>>, rings: &Receiver<()>
             turn != Turn::Ended
         });
         let ended = sessions.len() < before;
+        if ended || !busy {
+            tools.tidy();
+        }
         if tools.shrink_time().is_some_and(|time| time <= Instant::now()) || ended && sessions.is_empty() {
             tools.shrink();
             allocator::release_freed_memory();

@@ -8,7 +8,6 @@ use multiplane_scene::draw::BIN;
 use super::{Compositor, DEPTH, GROUP, Loaded};
 use crate::Error;
 use crate::bins::Bin;
-use crate::buffer::Buffer;
 
 /// From one `Slice` to the next in their buffer. No adapter needs them further apart.
 const SLICE_BYTES: u64 = 256;
@@ -41,17 +40,17 @@ impl Slice {
 
 impl Compositor {
     /// Submits the batch, with a dispatch for each of its waves.
-    pub(super) fn run_jobs(&mut self, loaded: &Loaded, scratch: &Buffer) -> Result<(), Error> {
+    pub(super) fn run_jobs(&mut self, loaded: &Loaded, scratch: &wgpu::Buffer) -> Result<(), Error> {
         let [_, jobs, .., unfinished] = &mut self.buffers;
-        jobs.upload(&self.device, &self.queue, once(&self.batch.jobs[..]))?;
-        unfinished.reserve(&self.device, self.batch.unfinished * 8)?;
+        jobs.upload(&self.gpu.device, &self.gpu.queue, once(&self.batch.jobs[..]))?;
+        unfinished.reserve(&self.gpu.device, self.batch.unfinished * 8)?;
         let waves = self.batch.waves.iter().flat_map(|wave| {
             Slice { jobs: wave.jobs, ..loaded.slice }
                 .down_to(wave.deepest)
                 .map(|slice| (slice, [wave.groups, 1, 1]))
         });
         let encoder = self.dispatch(&waves.collect::<Vec<_>>(), loaded, scratch, false)?;
-        self.queue.submit([encoder.finish()]);
+        self.gpu.queue.submit([encoder.finish()]);
         Ok(())
     }
 
@@ -60,21 +59,21 @@ impl Compositor {
         &mut self,
         bins: &[Bin],
         loaded: &Loaded,
-        scratch: &Buffer,
+        scratch: &wgpu::Buffer,
     ) -> Result<u64, Error> {
         let pixels: usize = bins.iter().map(Bin::words).sum();
         let deepest = bins.iter().map(|bin| bin.entries).max().unwrap_or(0);
         let [_, bin_buffer, .., unfinished] = &mut self.buffers;
-        bin_buffer.upload(&self.device, &self.queue, once(bins))?;
-        unfinished.reserve(&self.device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
-        self.output.reserve(&self.device, pixels * 4)?;
-        self.readback.reserve(&self.device, pixels * 4)?;
+        bin_buffer.upload(&self.gpu.device, &self.gpu.queue, once(bins))?;
+        unfinished.reserve(&self.gpu.device, if deepest > DEPTH { pixels * 8 } else { 0 })?;
+        self.output.reserve(&self.gpu.device, pixels * 4)?;
+        self.readback.reserve(&self.gpu.device, pixels * 4)?;
 
         let groups = [BIN / GROUP, BIN / GROUP, bins.len()].map(|count| count as u32);
         let slices: Vec<_> = loaded.slice.down_to(deepest).map(|slice| (slice, groups)).collect();
         let mut encoder = self.dispatch(&slices, loaded, scratch, true)?;
         encoder.copy_buffer_to_buffer(&self.output.raw, 0, &self.readback.raw, 0, pixels as u64 * 4);
-        self.queue.submit([encoder.finish()]);
+        self.gpu.queue.submit([encoder.finish()]);
         Ok(pixels as u64 * 4)
     }
 
@@ -83,13 +82,13 @@ impl Compositor {
         &mut self,
         slices: &[(Slice, [u32; 3])],
         loaded: &Loaded,
-        scratch: &Buffer,
+        scratch: &wgpu::Buffer,
         of_bins: bool,
     ) -> Result<wgpu::CommandEncoder, Error> {
-        let (device, pipeline) = (&self.device, if of_bins { &self.composite } else { &self.work });
+        let (device, pipeline) = (&self.gpu.device, if of_bins { &self.composite } else { &self.work });
         self.buffers[0].upload(
             device,
-            &self.queue,
+            &self.gpu.queue,
             slices.iter().map(|(slice, _)| std::slice::from_ref(slice)),
         )?;
         let (layout, mut encoder) =
@@ -98,7 +97,7 @@ impl Compositor {
             if slice.entries[0] > 0 {
                 // Drivers time a whole submission.
                 let next = device.create_command_encoder(&Default::default());
-                self.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
+                self.gpu.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
             }
             let (buffer, size) = (&self.buffers[0].raw, wgpu::BufferSize::new(SLICE_BYTES));
             let resources = once(wgpu::BindingResource::Buffer(wgpu::BufferBinding {
@@ -106,7 +105,8 @@ impl Compositor {
                 offset: at * SLICE_BYTES,
                 size,
             }))
-            .chain(self.buffers[1..].iter().chain([scratch]).map(|buffer| buffer.raw.as_entire_binding()))
+            .chain(self.buffers[1..].iter().map(|buffer| buffer.raw.as_entire_binding()))
+            .chain([scratch.as_entire_binding()])
             .chain([wgpu::BindingResource::TextureView(&loaded.texels)])
             .chain(of_bins.then(|| self.output.raw.as_entire_binding()));
             let entries: Vec<_> = resources
@@ -128,7 +128,7 @@ impl Compositor {
     }
 
     pub(super) fn wait(&self) -> Result<(), Error> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        let polled = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         polled.map(drop).map_err(|error| Error::Failed(error.to_string()))
     }
 

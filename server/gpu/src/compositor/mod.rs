@@ -3,8 +3,6 @@
 mod dispatch;
 
 use std::iter::once;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use bytemuck::Zeroable;
@@ -14,9 +12,10 @@ use wgpu::BufferUsages as Usage;
 
 use self::dispatch::Slice;
 use crate::Error;
-use crate::adapter::{self, AdapterInfo, Want};
+use crate::adapter::{AdapterInfo, Want};
 use crate::bins;
 use crate::buffer::Buffer;
+use crate::device::Gpu;
 use crate::jobs::Batch;
 use crate::texels::Texels;
 
@@ -48,14 +47,23 @@ pub struct Scratch {
     done: usize,
 }
 
+impl Scratch {
+    /// With room for the list. It starts afresh if it was for another.
+    pub(crate) fn buffer(&mut self, gpu: &Gpu, list: &DrawList) -> Result<&wgpu::Buffer, Error> {
+        let usage = Usage::STORAGE | Usage::COPY_DST;
+        let buffer = self.buffer.get_or_insert_with(|| Buffer::new(&gpu.device, "effects", usage));
+        if self.serial != list.serial {
+            buffer.reserve(&gpu.device, 4 * list.jobs.words())?;
+            (self.serial, self.done) = (list.serial, 0);
+        }
+        Ok(&buffer.raw)
+    }
+}
+
 pub struct Compositor {
-    info: AdapterInfo,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    pub(crate) gpu: Gpu,
     composite: wgpu::ComputePipeline,
     work: wgpu::ComputePipeline,
-    /// The first error that wgpu has reported since it was last taken.
-    fault: Arc<Mutex<Option<String>>>,
     texels: Texels,
     /// The shader's first buffers, in the order of their bindings.
     buffers: [Buffer; 7],
@@ -69,14 +77,12 @@ pub struct Compositor {
 
 impl Compositor {
     pub fn open(want: Want) -> Result<Compositor, Error> {
-        let adapter = adapter::find(want).ok_or(Error::NoAdapter)?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        let fault = Arc::new(Mutex::new(None));
-        let report = Arc::clone(&fault);
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            _ = report.lock().map(|mut fault| _ = fault.get_or_insert(error.to_string()));
-        }));
+        let gpu = Gpu::open(want)?;
+        gpu.guard(|| Ok(Compositor::on(&gpu)))
+    }
+
+    fn on(gpu: &Gpu) -> Compositor {
+        let device = &gpu.device;
         let source = concat!(
             include_str!("../composite.wgsl"),
             include_str!("../figure.wgsl"),
@@ -95,26 +101,22 @@ impl Compositor {
             ("shapes", input),
             ("unfinished pixels", Usage::STORAGE),
         ];
-        let compositor = Compositor {
-            info: adapter::describe(&adapter),
-            buffers: buffers.map(|(label, usage)| Buffer::new(&device, label, usage)),
-            output: Buffer::new(&device, "pixels", Usage::STORAGE | Usage::COPY_SRC),
-            readback: Buffer::new(&device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
+        Compositor {
+            gpu: gpu.clone(),
+            buffers: buffers.map(|(label, usage)| Buffer::new(device, label, usage)),
+            output: Buffer::new(device, "pixels", Usage::STORAGE | Usage::COPY_SRC),
+            readback: Buffer::new(device, "pixels", Usage::MAP_READ | Usage::COPY_DST),
             texels: Texels::default(),
             loaded: None,
             batch: Batch::default(),
             dispatches: 0,
-            composite: pipeline(&device, &module, "composite"),
-            work: pipeline(&device, &module, "work"),
-            device,
-            queue,
-            fault,
-        };
-        compositor.take_fault().map(|()| compositor)
+            composite: pipeline(device, &module, "composite"),
+            work: pipeline(device, &module, "work"),
+        }
     }
 
     pub fn adapter(&self) -> &AdapterInfo {
-        &self.info
+        &self.gpu.info
     }
 
     /// Runs the list's jobs that `scratch` has not had, and then draws the bins from `first` on. It always does
@@ -127,10 +129,7 @@ impl Compositor {
         first: usize,
         deadline: Instant,
     ) -> Result<usize, Error> {
-        // wgpu panics when it polls a lost device.
-        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw_batches(list, scratch, out, first, deadline)));
-        let result =
-            self.take_fault().and(drawn.unwrap_or_else(|_| Err(Error::Failed("the device was lost".into()))));
+        let result = self.gpu.clone().guard(|| self.draw_batches(list, scratch, out, first, deadline));
         if result.is_err() {
             *scratch = Scratch::default();
         }
@@ -140,17 +139,9 @@ impl Compositor {
             self.buffers
                 .iter_mut()
                 .chain([&mut self.output, &mut self.readback])
-                .for_each(|buffer| buffer.reset(&self.device));
+                .for_each(|buffer| buffer.reset(&self.gpu.device));
         }
         result
-    }
-
-    fn take_fault(&self) -> Result<(), Error> {
-        self.fault
-            .lock()
-            .ok()
-            .and_then(|mut fault| fault.take())
-            .map_or(Ok(()), |fault| Err(Error::Failed(fault)))
     }
 
     /// Uploads a list, unless it is the last one that was.
@@ -158,7 +149,7 @@ impl Compositor {
         if let Some(loaded) = self.loaded.take().filter(|loaded| loaded.serial == list.serial) {
             return Ok(loaded);
         }
-        let (device, queue) = (&self.device, &self.queue);
+        let (device, queue) = (&self.gpu.device, &self.gpu.queue);
         let (texels, first_texels) = self.texels.load(device, queue, &list.textures)?;
         let mut starts = first_texels;
         let mut next = [0; 2];
@@ -192,14 +183,9 @@ impl Compositor {
         mut next: usize,
         deadline: Instant,
     ) -> Result<usize, Error> {
-        let buffer =
-            scratch.buffer.get_or_insert_with(|| Buffer::new(&self.device, "effects", Usage::STORAGE));
-        if scratch.serial != list.serial {
-            buffer.reserve(&self.device, 4 * list.jobs.words())?;
-            (scratch.serial, scratch.done) = (list.serial, 0);
-        }
+        let buffer = &scratch.buffer(&self.gpu, list)?.clone();
         let loaded = self.load(list)?;
-        let batch = if self.info.hardware { BATCH_BINS } else { SOFTWARE_BATCH_BINS };
+        let batch = if self.gpu.info.hardware { BATCH_BINS } else { SOFTWARE_BATCH_BINS };
         while next < list.bin_count() {
             if scratch.done < list.jobs.all().len() {
                 self.batch.fill(&list.jobs, scratch.done, (batch * (BIN / GROUP).pow(2)) as u32);

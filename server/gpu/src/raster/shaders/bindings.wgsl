@@ -1,0 +1,96 @@
+// What the shaders are given. Everything is in the eye's space. `variant.rs` reads the lines that start with `#`.
+
+// The cells in which lamps are listed.
+struct Grid {
+    // Its last column, row and slice, and the first cell's place among the links.
+    last: vec3u,
+    first_link: u32,
+    // How far a pixel and a key are shifted down to give a cell. A depth's key is its bits, once `depth_shift` is added.
+    pixel_bits: u32,
+    depth_bits: u32,
+    depth_shift: f32,
+    first_key: i32,
+    // The range of the lights that are the suns after the first.
+    suns: vec2u,
+}
+
+struct View {
+    projection: mat4x4f,
+    up: vec3f,
+    exposure: f32,
+    ground: vec3f,
+    // 1, or 0 if it is orthographic.
+    perspective: f32,
+    sky: vec3f,
+    no_id: u32,
+    to_sun: vec3f,
+    shadow_size: f32,
+    sun_color: vec3f,
+    // Where the last cascade ends.
+    shadow_far: f32,
+    grid: Grid,
+    // Where the target is in the whole picture.
+    corner: vec2u,
+    // For each cascade: the depth from which the next is used, the side of a texel, and the rows that give a point's
+    // place in texels and its depth.
+    fars: vec4f,
+    texels: vec4f,
+    cascades: array<mat3x4f, 4>,
+}
+
+struct Material {
+    color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    // For each map: what u and v take of both pairs of texture coordinates, and then their offset.
+    transforms: array<mat3x4f, 5>,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var joints: texture_2d<f32>;
+@group(0) @binding(2) var links: texture_2d<u32>;
+@group(0) @binding(3) var lights: texture_2d<f32>;
+@group(0) @binding(4) var shadows: texture_depth_2d_array;
+@group(0) @binding(5) var comparer: sampler_comparison;
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var color_map: texture_2d<f32>;
+@group(1) @binding(2) var color_sampler: sampler;
+@group(1) @binding(3) var metal_map: texture_2d<f32>;
+@group(1) @binding(4) var metal_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+// What the pass of ids writes. The depth is an f32's bits.
+struct Marks {
+    @location(0) id: u32,
+    @location(1) depth: u32,
+}
+
+// Where an item is in a table.
+fn place(item: u32) -> vec2u {
+    return vec2u(item & 2047u, item >> 11u);
+}
+
+// An item of three texels.
+fn rows_of(table: texture_2d<f32>, item: u32) -> mat3x4f {
+    let at = place(item) * vec2u(3u, 1u);
+    return mat3x4f(
+        textureLoad(table, at, 0),
+        textureLoad(table, at + vec2u(1u, 0u), 0),
+        textureLoad(table, at + vec2u(2u, 0u), 0),
+    );
+}
+
+// As `normalize`, but nothing gives nothing.
+fn unit(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
+}

@@ -1,0 +1,108 @@
+// Lambert's diffuse light, and GGX highlights with Smith's correlated masking and Schlick's Fresnel term.
+
+#if LIT
+const PI = 3.14159265;
+// A smoother highlight would be too narrow for f32, and for a pixel.
+const LEAST_ROUGHNESS = 0.05;
+
+struct Surface {
+    position: vec3f,
+    normal: vec3f,
+    to_eye: vec3f,
+    // The cosine between those two.
+    facing: f32,
+    diffuse: vec3f,
+    // What it reflects head on.
+    specular: vec3f,
+    roughness: f32,
+}
+
+fn surface_at(position: vec3f, normal: vec3f, color: vec3f, roughness: f32, metallic: f32) -> Surface {
+    let to_eye = unit(vec3f(0.0, 0.0, 1.0 - view.perspective) - position * view.perspective);
+    let specular = mix(vec3f(0.04), color, metallic);
+    let diffuse = color * (1.0 - metallic);
+    return Surface(position, normal, to_eye, dot(normal, to_eye), diffuse, specular, max(roughness, LEAST_ROUGHNESS));
+}
+
+fn fifth(x: f32) -> f32 {
+    return (x * x) * (x * x) * x;
+}
+
+// What goes to the eye, of a light of this strength. It is exactly 0 if that is.
+fn reflected(surface: Surface, to_light: vec3f, strength: f32) -> vec3f {
+    let lit = saturate(dot(surface.normal, to_light));
+    let seen = max(surface.facing, 1e-4);
+    let halfway = unit(to_light + surface.to_eye);
+    let aligned = saturate(dot(surface.normal, halfway));
+    let alpha = surface.roughness * surface.roughness;
+    let square = alpha * alpha;
+    let spread = (1.0 - aligned * aligned) + aligned * aligned * square;
+    let masking = lit * sqrt(mix(seen * seen, 1.0, square)) + seen * sqrt(mix(lit * lit, 1.0, square));
+    let highlight = 0.5 * square / (spread * spread * masking);
+    let fresnel = mix(surface.specular, vec3f(1.0), fifth(1.0 - saturate(dot(to_light, halfway))));
+    return (surface.diffuse + fresnel * highlight) * (lit * strength * (1.0 / PI));
+}
+
+// The sky is one colour and the ground another. The smoother a surface is, the sharper is the horizon that it mirrors.
+fn ambient(surface: Surface) -> vec3f {
+    let height = dot(surface.normal, view.up);
+    let mirrored = 2.0 * surface.facing * height - dot(surface.to_eye, view.up);
+    let blur = mix(0.1, 1.0, surface.roughness);
+    let seen = mix(mirrored, height, surface.roughness * surface.roughness) / blur;
+    let grazing = max(vec3f(1.0 - surface.roughness), surface.specular);
+    let fresnel = mix(surface.specular, grazing, fifth(1.0 - saturate(surface.facing)));
+    let scattered = surface.diffuse * mix(view.ground, view.sky, 0.5 + 0.5 * height);
+    return mix(scattered, mix(view.ground, view.sky, saturate(0.5 + 0.5 * seen)), fresnel);
+}
+
+// `sunny` is how much of the first gets there.
+fn suns(surface: Surface, sunny: f32) -> vec3f {
+    var sum = reflected(surface, view.to_sun, sunny) * view.sun_color;
+#if MORE_SUNS
+    var at = view.grid.suns.x;
+    loop {
+        let sun = rows_of(lights, at);
+        sum += reflected(surface, sun[0].xyz, 1.0) * sun[1].rgb;
+        continuing {
+            at++;
+            break if at >= view.grid.suns.y;
+        }
+    }
+#end
+    return sum;
+}
+
+fn cell_of(pixel: vec2f, depth: f32) -> u32 {
+    let grid = view.grid;
+    let key = max(bitcast<i32>(depth + grid.depth_shift), grid.first_key) - grid.first_key;
+    let square = (vec2u(pixel) + view.corner) >> vec2u(grid.pixel_bits);
+    let cell = min(vec3u(square, u32(key) >> grid.depth_bits), grid.last);
+    return grid.first_link + (cell.z * (grid.last.y + 1u) + cell.y) * (grid.last.x + 1u) + cell.x;
+}
+
+// A lamp's rows are its position and one over the square of its radius, its colour and the cosine at the edge of its cone,
+// and its direction and how fast it brightens from that edge.
+fn lamps(surface: Surface, pixel: vec2f) -> vec3f {
+    var sum = vec3f();
+    var at = cell_of(pixel, -surface.position.z);
+    // The test comes last, since a software adapter would run the body once more after it had failed.
+    loop {
+        let link = textureLoad(links, place(at), 0).xy;
+        if link.x != 0u {
+            let lamp = rows_of(lights, link.x);
+            let offset = lamp[0].xyz - surface.position;
+            let square = max(dot(offset, offset), 1e-20);
+            let nearness = inverseSqrt(square);
+            let to_light = offset * nearness;
+            let share = square * lamp[0].w;
+            let fade = saturate(1.0 - share * share) * saturate((-dot(to_light, lamp[2].xyz) - lamp[1].w) * lamp[2].w);
+            sum += reflected(surface, to_light, (fade * nearness) * (fade * nearness)) * lamp[1].rgb;
+        }
+        continuing {
+            at = link.y;
+            break if at == 0u;
+        }
+    }
+    return sum;
+}
+#end
