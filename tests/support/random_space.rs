@@ -239,7 +239,7 @@ impl RandomSpace {
             ..Default::default()
         };
         let source = Some(set_mesh::Source::Model(model));
-        Kind::SetMesh(proto::SetMesh { id: id as u32, source, once: Vec::new() }.into())
+        Kind::SetMesh(proto::SetMesh { id: id as u32, source, ..Default::default() }.into())
     }
 
     fn set_batch(&self, id: u32) -> Kind {

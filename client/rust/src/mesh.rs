@@ -76,6 +76,12 @@ impl MeshOptions {
         self
     }
 
+    /// Multiplies the intensity of a model's own lights. With 0 it has none.
+    pub fn brightness(mut self, brightness: f32) -> Self {
+        self.0.brightness = Some(brightness);
+        self
+    }
+
     fn into_command(self, id: u32) -> Kind {
         Kind::SetMesh(Box::new(SetMesh { id, ..self.0 }))
     }

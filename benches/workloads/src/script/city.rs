@@ -103,7 +103,7 @@ fn mesh(id: u32, prop: Prop) -> Command {
         ..Geometry::default()
     };
     Command::SetMesh(
-        SetMesh { id, source: Some(set_mesh::Source::Geometry(geometry)), once: Vec::new() }.into(),
+        SetMesh { id, source: Some(set_mesh::Source::Geometry(geometry)), ..SetMesh::default() }.into(),
     )
 }
 

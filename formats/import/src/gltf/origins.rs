@@ -6,6 +6,15 @@ use multiplane_proto::{Error, ErrorCode};
 
 use crate::document::bad;
 
+/// A model's fields, as glTF names them.
+const RENAMED: [(&str, &str); 5] = [
+    ("].position.", "].translation."),
+    ("].orientation", "].rotation"),
+    ("].radius", "].range"),
+    ("].file", "]"),
+    (").file", ")"),
+];
+
 pub struct Origins {
     file: String,
     /// By the start of a model's field, such as `geometries[2]`.
@@ -28,10 +37,11 @@ impl Origins {
         let element = starts.find_map(|(start, rest)| Some(format!("{}{rest}", self.elements.get(start)?)));
         // The file's nodes are the first joints, in order.
         let element = element.or_else(|| Some(format!("nodes[{}", field.strip_prefix("joints[")?)));
-        let element =
-            element.map(|element| element.trim_end_matches(".file").replace(".orientation", ".rotation"));
+        let renamed = |element: String| {
+            RENAMED.iter().fold(element, |element, (ours, theirs)| element.replace(ours, theirs))
+        };
         let row = error.row.map(|row| format!(", row {row}")).unwrap_or_default();
-        let blamed = bad(&self.file, element.unwrap_or_default() + &row, &error.rule);
+        let blamed = bad(&self.file, element.map(renamed).unwrap_or_default() + &row, &error.rule);
         let kept = matches!(error.code(), ErrorCode::Limit | ErrorCode::BadImage);
         Error { code: if kept { error.code } else { blamed.code }, ..blamed }
     }

@@ -13,9 +13,9 @@ use crate::space::Shine;
 /// The metres at which a candela lifts a white surface by one level of sRGB above black.
 const REACH: f32 = 32.0;
 
-pub fn decode(light: &ModelLight) -> Result<MeshLight, Error> {
-    let color = color("color", light.color, Vec4::ONE)?.truncate()
-        * not_negative("intensity", light.intensity.into())? as f32;
+pub fn decode(light: &ModelLight, brightness: f32) -> Result<MeshLight, Error> {
+    let intensity = not_negative("intensity", light.intensity.into())? as f32 * brightness;
+    let color = color("color", light.color, Vec4::ONE)?.truncate() * intensity;
     let radius = match light.radius {
         Some(radius) => positive("radius", radius.into())? as f32,
         None => REACH * color.max_element().max(1e-24).sqrt(),

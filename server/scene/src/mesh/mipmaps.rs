@@ -150,3 +150,64 @@ fn bleed(texels: &mut [Texel], [width, height]: [usize; 2]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn levels(
+        size: [u32; 2],
+        srgb: bool,
+        clear: Clear,
+        texel: impl Fn(u32, u32) -> Texel,
+    ) -> Vec<Vec<Texel>> {
+        let texels = (0..size[0] * size[1]).map(|at| texel(at % size[0], at / size[0])).collect();
+        bitmap(size, texels, Reading { srgb, clear }).levels
+    }
+
+    #[test]
+    fn colours_are_averaged_as_light_and_other_maps_as_numbers() {
+        let checks = |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] };
+        assert_eq!(levels([2, 2], true, Clear::Never, checks)[1], [[188, 188, 188, 255]]);
+        assert_eq!(levels([2, 2], false, Clear::Never, checks)[1], [[128, 128, 128, 255]]);
+    }
+
+    #[test]
+    fn no_row_or_column_of_an_odd_size_is_lost() {
+        for size @ [width, height] in [[5, 1], [1, 7], [7, 6], [3, 11]] {
+            let edges = |x, y| [x == 0, x == width - 1, y == 0, y == height - 1].map(|on| 255 * u8::from(on));
+            let levels = levels(size, false, Clear::Never, edges);
+            assert!(levels.iter().map(Vec::len).eq(sizes(size).map(|[width, height]| width * height)));
+            let expected = [width, width, height, height].map(|side| (255 / side) as u8);
+            let mean = levels.last().unwrap()[0];
+            assert!(
+                mean.iter().zip(expected).all(|(level, expected)| level.abs_diff(expected) <= 1),
+                "{size:?}: {mean:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn clear_texels_lend_no_colour_unless_the_surface_is_opaque() {
+        let dot = |x, y| if (x, y) == (3, 3) { [200, 100, 50, 255] } else { [0, 255, 0, 0] };
+        let blended = levels([8, 8], true, Clear::Partly, dot);
+        assert_eq!(
+            (blended[0][2 * 8 + 4], blended[1][5], blended[3][0]),
+            ([200, 100, 50, 0], [200, 100, 50, 64], [200, 100, 50, 4])
+        );
+        let opaque = levels([8, 8], true, Clear::Never, dot);
+        assert!(opaque[0][2 * 8 + 4] == [0, 255, 0, 0] && opaque[3][0][1] > 250);
+    }
+
+    #[test]
+    fn a_mask_covers_as_much_at_a_distance() {
+        // A quarter of the texels pass, and their mean is far under the cutoff.
+        let mut rng = fastrand::Rng::with_seed(1);
+        let alphas = [(); 128 * 128].map(|()| if rng.u8(..4) == 0 { rng.u8(128..) } else { rng.u8(..40) });
+        let speckle = |x: u32, y: u32| [255, 255, 255, alphas[(y * 128 + x) as usize]];
+        assert!(shown(&levels([128, 128], true, Clear::Partly, speckle)[3])[128] < 0.01);
+        for level in &levels([128, 128], true, Clear::Under(128), speckle)[..5] {
+            assert!((shown(level)[128] - 0.25).abs() < 0.04, "{}", shown(level)[128]);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Meshes and materials: checking them, and posing a mesh at a time of one of its clips.
 
+mod boxes;
 mod clips;
 mod fields;
 mod lights;
@@ -7,23 +8,28 @@ mod materials;
 mod mipmaps;
 mod model;
 mod parts;
+mod posture;
 mod rig;
 mod shapes;
 mod solids;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
 use multiplane_import::read_model;
 use multiplane_proto::set_mesh::Source;
 use multiplane_proto::{Error, ErrorCode, MeshInfo, Model, SetMaterial, SetMesh};
 
 pub(crate) use self::clips::MeshClip;
 use self::fields::Room;
-use self::rig::{Anchor, Rig};
+use self::posture::Anchors;
+pub(crate) use self::posture::Posture;
+use self::rig::Rig;
+use crate::decode::not_negative;
 use crate::draw::{Geometry, Material};
 use crate::space::{Bounds, Shine};
 
@@ -62,26 +68,6 @@ pub(crate) struct MeshLight {
     pub shine: Shine,
 }
 
-/// What each entry of a posture hangs from.
-struct Anchors {
-    parts: Vec<Anchor>,
-    joints: Vec<Anchor>,
-    lights: Vec<Anchor>,
-}
-
-/// Where a mesh's pieces are in its own space, at one time.
-#[derive(Default)]
-pub(crate) struct Posture {
-    /// For each part. With a skin it is the identity.
-    pub parts: Vec<Affine3A>,
-    /// For all skins, from a geometry to the mesh.
-    pub joints: Vec<Affine3A>,
-    /// The position and the direction of each light.
-    pub lights: Vec<[Vec3; 2]>,
-    /// For each of the rig's bones.
-    bones: Vec<Affine3A>,
-}
-
 impl Mesh {
     /// At some seconds from the start of a clip. Before its start that stands still.
     pub fn pose(&self, clip: usize, seconds: f64, posture: &mut Posture) {
@@ -98,24 +84,12 @@ impl Mesh {
     }
 }
 
-impl Anchors {
-    /// Works out the rest of a posture from its bones.
-    fn follow(&self, Posture { parts, joints, lights, bones }: &mut Posture) {
-        for (placed, anchors) in [(parts, &self.parts), (joints, &self.joints)] {
-            placed.clear();
-            placed.extend(anchors.iter().map(|anchor| anchor.on(bones)));
-        }
-        lights.clear();
-        lights.extend(self.lights.iter().map(|anchor| anchor.on(bones)).map(|place| {
-            [place.translation.into(), (-place.z_axis.as_dvec3()).normalize_or(-glam::DVec3::Z).as_vec3()]
-        }));
-    }
-}
-
 pub(crate) fn decode_mesh(set: SetMesh) -> Result<Mesh, Error> {
+    let brightness = not_negative("brightness", set.brightness.unwrap_or(1.0).into())? as f32;
+    let decode = |model| model::decode(model, brightness);
     let alone = |field: &str, geometry| {
         let model = Model { parts: vec![Default::default()], geometries: vec![geometry], ..Model::default() };
-        model::decode(model).map_err(|error| {
+        decode(model).map_err(|error| {
             let inner = error.field.split_once('.').map_or("", |(_, inner)| inner).to_owned();
             Error { field: inner, ..error }.within(field)
         })
@@ -125,10 +99,10 @@ pub(crate) fn decode_mesh(set: SetMesh) -> Result<Mesh, Error> {
             alone("solid", solids::geometry(solid).map_err(|error| error.within("solid"))?)?
         }
         Source::Geometry(geometry) => alone("geometry", geometry)?,
-        Source::Model(model) => model::decode(model).map_err(|error| error.within("model"))?,
+        Source::Model(model) => decode(model).map_err(|error| error.within("model"))?,
         Source::Document(document) => {
             let (model, ignored, origins) = read_model(&document)?;
-            let mesh = model::decode(model).map_err(|error| origins.blame(error))?;
+            let mesh = decode(model).map_err(|error| origins.blame(error))?;
             Mesh { info: MeshInfo { ignored, ..mesh.info }, ..mesh }
         }
     };

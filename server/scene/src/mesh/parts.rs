@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use multiplane_proto::{self as proto, Error, ErrorCode, Skin};
 
+use super::Part;
 use super::fields::{Room, each, matrices, place};
+use super::posture::{Anchors, Posture};
 use super::rig::Anchor;
 use super::shapes::Shape;
 use super::sweep::Piece;
-use super::{Anchors, Part, Posture};
 use crate::draw::Material;
 use crate::space::Bounds;
 
@@ -22,7 +23,7 @@ pub struct Fitting<'a> {
     material: Option<usize>,
     pub anchor: Anchor,
     /// Its own among the joints of all skins.
-    skin: Option<Range<usize>>,
+    pub skin: Option<Range<usize>>,
 }
 
 /// The anchor of a joint, or else the mesh itself.
@@ -95,7 +96,8 @@ impl<'a> Fitting<'a> {
             Some(skin) => Bounds::of(points.map(|(vertex, point)| {
                 let moved = geometry.joints[vertex]
                     .map(|joint| posture.joints[skin.start + usize::from(joint)].transform_point3(point));
-                moved.iter().zip(geometry.weights[vertex]).map(|(point, weight)| point * weight).sum::<Vec3>()
+                let shares = moved.iter().zip(geometry.weights[vertex]).map(|(point, weight)| point * weight);
+                posture.parts[at].transform_point3(shares.sum())
             })),
             None if posture.parts[at] == Affine3A::IDENTITY => self.shape.bounds,
             None => Bounds::of(points.map(|(_, point)| posture.parts[at].transform_point3(point))),
