@@ -27,7 +27,7 @@ enum Command {
     Demo(demo::Args),
     /// Measure a daemon under load.
     Load(load::Args),
-    /// Draw a map made with Tiled, and save it as a PNG.
+    /// Draw a map made with Tiled or a glTF model, and save it as a PNG.
     Render(render::Args),
     /// Show what this machine can draw with, and how to mend what is missing.
     Doctor,

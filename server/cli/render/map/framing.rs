@@ -5,7 +5,7 @@ use glam::{DVec2, UVec2};
 use multiplane_proto::limits::VIEW_SIDE;
 use multiplane_proto::{MapInfo, Rect};
 
-use crate::options;
+use crate::render::choice::Choice;
 
 /// A row of the picture is at most 4 MB.
 const SIDE: f64 = (1 << 20) as f64;
@@ -15,30 +15,6 @@ const PIXELS: f64 = (1_u64 << 34) as f64;
 const STRIP_PIXELS: u32 = 1 << 21;
 /// The map's pixels in a strip, which keeps its cells under the limit for a frame however far out the zoom.
 const STRIP_AREA: f64 = (1 << 26) as f64;
-
-#[derive(clap::Args)]
-pub struct Choice {
-    /// The size of the picture. Given alone, it fits the whole map in [default: the map's, times the zoom]
-    #[arg(long, value_name = "WxH", value_parser = options::size)]
-    size: Option<[u32; 2]>,
-    /// What is in the middle, in pixels of the whole map's picture. Parallax follows it
-    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    center: Option<DVec2>,
-    /// Pixels of the picture to a pixel of the map [default: 1]
-    #[arg(long, value_name = "Z", value_parser = zoom, allow_negative_numbers = true)]
-    zoom: Option<f64>,
-}
-
-fn point(text: &str) -> Result<DVec2, String> {
-    let number = |text: &str| text.trim().parse().ok().filter(|value: &f64| value.abs() <= 1e12);
-    let point = text.split_once(',').and_then(|(x, y)| Some(DVec2::new(number(x)?, number(y)?)));
-    point.ok_or_else(|| "write two numbers, as in 320,240".into())
-}
-
-fn zoom(text: &str) -> Result<f64, String> {
-    let zoom = text.trim().parse().ok().filter(|zoom| (1e-6..=1e6).contains(zoom));
-    zoom.ok_or_else(|| "write a number from 0.000001 to 1000000, such as 0.5".into())
-}
 
 /// The least and the greatest corner.
 fn corners(Rect { x, y, width, height }: Rect) -> [DVec2; 2] {

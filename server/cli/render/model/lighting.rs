@@ -1,0 +1,70 @@
+//! Light that any model can be seen by. Files give their own lights in any units, such as Blender's, in which a small lamp
+//! has thousands of candela. So those are measured and turned down, and the studio's make up the rest.
+
+use glam::{DQuat, DVec3};
+use multiplane_client::{Batch, BatchOptions, Error, Image, Lighting, Rows, Scene};
+use multiplane_import::srgb::SRGB;
+
+/// In the eye's space: from above its left, from its right, and from behind. The first has the shadow.
+const SUNS: [(DVec3, f32); 3] = [
+    (DVec3::new(0.6, -0.7, -0.7), 2.0),
+    (DVec3::new(-1.0, 0.1, -0.4), 0.6),
+    (DVec3::new(-0.3, -0.6, 1.0), 0.6),
+];
+const AMBIENT: f32 = 0.45;
+/// The most that a model's own lights may give a white surface, on all but the brightest twentieth of what they light.
+const OWN: f32 = 0.75;
+/// While the preview is overexposed it is dimmed by this, which still leaves 25 levels to measure by.
+const STOP: f32 = 0.01;
+const STOPS: i32 = 12;
+
+pub struct Studio<'a> {
+    scene: &'a Scene,
+    suns: Batch,
+}
+
+/// What a model's own lights are multiplied by, and what they then give.
+#[derive(Clone, Copy)]
+pub struct Own {
+    pub brightness: f32,
+    light: f32,
+}
+
+impl Studio<'_> {
+    /// It starts dark. A model that has lights keeps the shadow for its own sun.
+    pub fn new(scene: &Scene, has_lights: bool) -> Result<Studio<'_>, Error> {
+        scene.lighting(Lighting::new().ambient(0.0));
+        Ok(Studio { scene, suns: scene.suns(BatchOptions::new().shadows(!has_lights)).wait()? })
+    }
+
+    /// `draw` gives a picture of the model in white.
+    pub fn meter(&self, draw: impl Fn() -> Result<Image, Error>) -> Result<(Image, Own), Error> {
+        let mut stops = 0;
+        loop {
+            let exposure = STOP.powi(stops);
+            self.scene.lighting(Lighting::new().exposure(exposure));
+            let image = draw()?;
+            let brightest = |&[red, green, blue, _]: &[u8; 4]| red.max(green).max(blue);
+            let mut lit: Vec<_> =
+                image.data.as_chunks().0.iter().map(brightest).filter(|&level| level > 0).collect();
+            lit.sort_unstable();
+            let level = lit.get(lit.len() * 19 / 20).copied().unwrap_or(0);
+            if level < u8::MAX || stops == STOPS {
+                // If the last was overexposed, a white surface is at least this bright.
+                let light = SRGB.light[usize::from(level)].max(if stops > 0 { STOP } else { 0.0 }) / exposure;
+                return Ok((image, Own { brightness: (OWN / light).min(1.0), light: light.min(OWN) }));
+            }
+            stops += 1;
+        }
+    }
+
+    pub fn light(&self, own: Own, eye: DQuat) {
+        let share = 1.0 - own.light;
+        self.scene.lighting(Lighting::new().exposure(1.0).ambient(AMBIENT * share));
+        let directions = SUNS.map(|(direction, _)| (eye * direction).as_vec3().to_array());
+        let intensities = SUNS.map(|(_, intensity)| intensity * share);
+        self.suns.set(
+            Rows::new().position(&[[0.0; 3]; SUNS.len()]).direction(&directions).intensity(&intensities),
+        );
+    }
+}
