@@ -20,6 +20,7 @@ mod heatmaps;
 mod isometric;
 mod layers;
 mod lighting;
+mod models;
 mod parallax;
 mod particles;
 mod picking;

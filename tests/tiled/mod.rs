@@ -5,7 +5,7 @@ mod data;
 mod equivalents;
 mod faults;
 mod files;
-mod folder;
+pub mod folder;
 mod generated;
 mod rasterizer;
 mod samples;
