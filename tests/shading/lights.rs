@@ -13,7 +13,9 @@ use crate::support::studio::on_both;
 /// From where the wall fills the view, in perspective too.
 const EYE: DVec3 = DVec3::new(0.0, 0.0, 5.0);
 
+/// With one sample, so that the pixels on the wall's diagonal are shaded at their middles too.
 fn in_perspective(set: &Set) {
+    set.configure(ViewOptions::new().samples(1));
     set.view.eye(Eye::new().fov(2.0 * (1.0 / EYE.z).atan()));
 }
 
@@ -139,7 +141,7 @@ fn thousands_of_lamps_all_count_from_any_eye_and_those_out_of_range_change_no_by
             .set(Rows::new().position([0.0, 0.0, -0.5]));
         set.configure(ViewOptions::new().size(48, 40).samples(1));
         let lamps = set.lamps();
-        let aslant = Eye::new().position([1.5, -1.0, 1.2]).up([0.4, 0.2, 1.0]);
+        let aslant = Eye::new().position([1.2, -0.9, 1.9]).up([0.4, 0.2, 1.0]);
         for (eye, orthographic) in
             [(aslant.height(1.8), true), (aslant.pinhole(50.0, 44.0, 15.0, 26.0), false)]
         {
@@ -167,7 +169,7 @@ fn thousands_of_lamps_all_count_from_any_eye_and_those_out_of_range_change_no_by
 #[test]
 fn the_most_lamps_that_may_reach_one_place_all_count_and_one_more_is_an_error() {
     let set = Set::new(&Studio::on_cpu());
-    set.configure(ViewOptions::new().size(1, 1));
+    set.configure(ViewOptions::new().size(1, 1).samples(1));
     set.show(wall(), CLAY.material());
     let (lamps, most) = (set.lamps(), multiplane_gpu::MOST_LAMPS as usize);
     let faint = Lamp { position: DVec3::Z, radius: 100.0, intensity: 1e-5 };

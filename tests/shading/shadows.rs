@@ -75,39 +75,43 @@ fn a_shadow_starts_at_its_caster_and_nothing_else_is_darkened_at_any_scale() {
 fn a_ball_does_not_shade_itself() {
     on_both(|studio| {
         let to_sun = DVec3::new(1.0, 0.6, 0.5);
-        let [shadowed, plain] = [sunny(studio, to_sun), Set::new(studio)].map(|set| {
+        let sets = [(sunny(studio, to_sun), false), (sunny(studio, to_sun), true), (Set::new(studio), false)];
+        let [single, double, plain] = sets.map(|(set, double_sided)| {
             set.sun(to_sun, 3.0);
-            set.show(Solid::new(SolidKind::Sphere).size([2.0; 3]), CLAY.material());
+            set.show(
+                Solid::new(SolidKind::Sphere).size([2.0; 3]),
+                CLAY.material().double_sided(double_sided),
+            );
             set.shot()
         });
         for (x, y, pixel) in plain.0.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 80) {
-            assert_eq!(shadowed.at(x, y), pixel.0, "at ({x}, {y})");
+            assert_eq!([single.at(x, y), double.at(x, y)], [pixel.0; 2], "at ({x}, {y})");
         }
     });
 }
 
 #[test]
-fn what_casts_is_what_has_an_id_and_is_half_opaque_whichever_way_it_faces() {
+fn what_casts_is_what_has_an_id_and_is_half_opaque_as_the_sun_sees_it() {
     let halves = Texture::rgba(2, 1, vec![255, 255, 255, 0, 255, 255, 255, 255]).filter(Filter::Nearest);
     let plain = MaterialOptions::new;
     let cases = [
-        (plain(), 255, 1.0, [true, true]),
-        (plain(), 255, -1.0, [true, true]),
-        (plain(), 128, 1.0, [true, true]),
-        (plain(), 127, 1.0, [false, false]),
-        (plain().color_map(halves.clone()), 255, 1.0, [true, true]),
-        (plain().color_map(halves.clone()).alpha(Alpha::Mask), 255, 1.0, [false, true]),
-        (plain().color_map(halves).alpha(Alpha::Blend), 255, 1.0, [false, true]),
+        (plain(), 255, [1.0; 2], [true, true]),
+        (plain(), 255, [1.0, -1.0], [false, false]),
+        (plain(), 255, [-1.0, 1.0], [true, true]),
+        (plain().double_sided(true), 255, [1.0, -1.0], [true, true]),
+        (plain(), 128, [1.0; 2], [true, true]),
+        (plain(), 127, [1.0; 2], [false, false]),
+        (plain().color_map(halves.clone()), 255, [1.0; 2], [true, true]),
+        (plain().color_map(halves.clone()).alpha(Alpha::Mask), 255, [1.0; 2], [false, true]),
+        (plain().color_map(halves).alpha(Alpha::Blend), 255, [1.0; 2], [false, true]),
     ];
     on_both(|studio| {
-        for (number, (material, alpha, facing, dark)) in cases.clone().into_iter().enumerate() {
+        for (number, (material, alpha, [x, z], dark)) in cases.clone().into_iter().enumerate() {
             // The caster is out of view.
             let set = sunny(studio, DVec3::new(0.0, 3.0, 2.0));
             set.show(wall(), CLAY.material());
-            let rows = Rows::new()
-                .position([0.0, 3.0, 2.0])
-                .scale_xyz([1.0, 1.0, facing])
-                .tint([255, 255, 255, alpha]);
+            let rows =
+                Rows::new().position([0.0, 3.0, 2.0]).scale_xyz([x, 1.0, z]).tint([255, 255, 255, alpha]);
             set.show(wall(), material).set(rows);
             let shot = set.shot();
             assert_eq!([8, 24].map(|x| shot.at(x, 16) == [0, 0, 0, 255]), dark, "in case {number}");

@@ -18,8 +18,9 @@ fn every_tint_comes_back_as_it_is_and_multiplies_the_other_colours_as_light() {
         let set = Set::new(studio);
         set.studio.scene.lighting(Lighting::new().exposure(3.0));
         let tint = |cell: u32| [cell as u8, 255 - cell as u8, (cell * 7) as u8, 255];
-        let middle =
-            |cell: u32| point(cell % 16 * 2, cell / 16 * 2).midpoint(point(cell % 16 * 2 + 1, cell / 16 * 2 + 1));
+        let middle = |cell: u32| {
+            point(cell % 16 * 2, cell / 16 * 2).midpoint(point(cell % 16 * 2 + 1, cell / 16 * 2 + 1))
+        };
         let positions: Vec<_> = (0..256).map(|cell| middle(cell).as_vec3().to_array()).collect();
         let tints: Vec<_> = (0..256).map(tint).collect();
         set.show(wall(), unlit()).set(Rows::new().position(&positions).scale(1.0 / 16.0).tint(&tints));
@@ -250,7 +251,7 @@ fn a_picture_of_several_tiles_has_no_seams_and_picks_agree_with_its_ids() {
                 set.view.picks(seam.iter().map(|&(x, y)| Pick::point(x as i32, y as i32))).wait().unwrap();
             let ids: Vec<_> = seam.iter().map(|&(x, y)| vec![image.id(x, y).unwrap()]).collect();
             assert_eq!(picked, ids);
-            assert!(ids.contains(&vec![99]) && ids.contains(&vec![6]) && ids.contains(&vec![8]));
+            assert!([6, 7].iter().all(|&id| ids.contains(&vec![id])), "{ids:?}");
             assert!(seam.iter().all(|&(x, y)| image.pixel(x, y)[3] == 255));
         }
     });

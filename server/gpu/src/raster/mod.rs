@@ -3,6 +3,7 @@
 
 mod clusters;
 mod film;
+mod grid;
 mod layouts;
 mod materials;
 mod pipelines;

@@ -38,6 +38,7 @@ fn any_variant(mut chance: impl FnMut() -> bool) -> Option<Variant> {
         unlit: chance() && chance(),
         alpha: [Alpha::Opaque, Alpha::Mask, Alpha::Blend][usize::from(chance()) + usize::from(chance())],
         double_sided: chance(),
+        emissive: glam::Vec3::splat(chance().into()),
         maps: [(); 5].map(|()| chance().then(|| map(usize::from(chance())))),
         ..Material::default()
     };
@@ -51,7 +52,13 @@ fn any_variant(mut chance: impl FnMut() -> bool) -> Option<Variant> {
         skinned: chance(),
     };
     let [samples, suns, cascades] = [(); 3].map(|()| if chance() { 4 } else { 0 });
-    let shot = Shot { samples: samples as u32, suns: 0..suns, cascades: 0..cascades, ..Shot::default() };
+    let shot = Shot {
+        samples: samples as u32,
+        suns: 0..suns,
+        cascades: 0..cascades >> (u32::from(chance()) + u32::from(chance())),
+        orthographic: chance(),
+        ..Shot::default()
+    };
     let pass = if chance() { Pass::Colors } else { [Pass::Ids, Pass::Cast(0)][usize::from(chance())] };
     Variant::of(pass, &shot, &draw)
 }

@@ -25,33 +25,38 @@ bitflags::bitflags! {
         const WIPE = 1 << 3;
         const MULTISAMPLED = 1 << 4;
         const SHADOWS = 1 << 5;
-        const MORE_SUNS = 1 << 6;
+        const SECOND_CASCADE = 1 << 6;
+        const THIRD_CASCADE = 1 << 7;
+        const FOURTH_CASCADE = 1 << 8;
+        const ORTHOGRAPHIC = 1 << 9;
+        const MORE_SUNS = 1 << 10;
 
-        const LINES = 1 << 7;
-        const POINTS = 1 << 8;
-        const MIRRORED = 1 << 9;
+        const LINES = 1 << 11;
+        const POINTS = 1 << 12;
+        const MIRRORED = 1 << 13;
         /// Which sides of triangles are drawn.
-        const FRONTS = 1 << 10;
-        const BACKS = 1 << 11;
+        const FRONTS = 1 << 14;
+        const BACKS = 1 << 15;
 
         /// The vertices' lists that are read, besides their positions.
-        const LIT = 1 << 12;
-        const FIRST_UVS = 1 << 13;
-        const SECOND_UVS = 1 << 14;
-        const TANGENTS = 1 << 15;
-        const VERTEX_COLORS = 1 << 16;
-        const SKINNED = 1 << 17;
+        const LIT = 1 << 16;
+        const FIRST_UVS = 1 << 17;
+        const SECOND_UVS = 1 << 18;
+        const TANGENTS = 1 << 19;
+        const VERTEX_COLORS = 1 << 20;
+        const SKINNED = 1 << 21;
 
-        const COLOR_MAP = 1 << 18;
-        const METAL_MAP = 1 << 19;
-        const NORMAL_MAP = 1 << 20;
-        const OCCLUSION_MAP = 1 << 21;
-        const EMISSIVE_MAP = 1 << 22;
+        const COLOR_MAP = 1 << 22;
+        const METAL_MAP = 1 << 23;
+        const NORMAL_MAP = 1 << 24;
+        const OCCLUSION_MAP = 1 << 25;
+        const EMISSIVE = 1 << 26;
+        const EMISSIVE_MAP = 1 << 27;
         /// What is under the material's cutoff is left out.
-        const MASKED = 1 << 23;
+        const MASKED = 1 << 28;
         /// By the tint's alpha, and by the material's too.
-        const BLENDED = 1 << 24;
-        const TRANSLUCENT = 1 << 25;
+        const BLENDED = 1 << 29;
+        const TRANSLUCENT = 1 << 30;
     }
 }
 
@@ -65,7 +70,8 @@ impl Variant {
             (matches!(pass, Pass::Cast(_)), pass == Pass::Colors, *topology == Topology::Triangles);
         let lit = paints && !material.unlit && !normals.is_empty();
         let masked = material.alpha == Alpha::Mask || !paints && material.alpha == Alpha::Blend;
-        let maps = [paints || masked, lit, lit && triangles, lit, lit];
+        let emissive = lit && material.emissive != glam::Vec3::ZERO;
+        let maps = [paints || masked, lit, lit && triangles, lit, emissive];
         let maps: [_; 5] = std::array::from_fn(|map| material.maps[map].as_ref().filter(|_| maps[map]));
         let reads = |set: usize| !uvs[set].is_empty() && maps.iter().flatten().any(|map| map.uvs == set);
         let flags = [
@@ -74,12 +80,16 @@ impl Variant {
             (Variant::IDS, pass == Pass::Ids),
             (Variant::MULTISAMPLED, paints && shot.samples > 1),
             (Variant::SHADOWS, lit && !shot.cascades.is_empty()),
+            (Variant::SECOND_CASCADE, lit && shot.cascades.len() > 1),
+            (Variant::THIRD_CASCADE, lit && shot.cascades.len() > 2),
+            (Variant::FOURTH_CASCADE, lit && shot.cascades.len() > 3),
+            (Variant::ORTHOGRAPHIC, lit && shot.orthographic),
             (Variant::MORE_SUNS, lit && shot.suns.len() > 1),
             (Variant::LINES, *topology == Topology::Lines),
             (Variant::POINTS, *topology == Topology::Points),
-            (Variant::MIRRORED, draw.mirrored && !casts),
+            (Variant::MIRRORED, draw.mirrored),
             (Variant::FRONTS, true),
-            (Variant::BACKS, triangles && (material.double_sided || casts)),
+            (Variant::BACKS, triangles && material.double_sided),
             (Variant::LIT, lit),
             (Variant::FIRST_UVS, reads(0)),
             (Variant::SECOND_UVS, reads(1)),
@@ -90,6 +100,7 @@ impl Variant {
             (Variant::METAL_MAP, maps[1].is_some()),
             (Variant::NORMAL_MAP, maps[2].is_some()),
             (Variant::OCCLUSION_MAP, maps[3].is_some()),
+            (Variant::EMISSIVE, emissive),
             (Variant::EMISSIVE_MAP, maps[4].is_some()),
             (Variant::MASKED, masked),
             (Variant::BLENDED, paints && draw.blended),

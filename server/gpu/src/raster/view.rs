@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Rows, Shot};
+use multiplane_scene::draw::{Cascade, Shot};
 
-use super::clusters::Grid;
-use super::steps::{Pass, Rectangle, Step};
+use super::grid::Grid;
+use super::steps::{Pass, Rectangle, Step, TILE};
 
 /// From one to the next in their buffer. It is a multiple of what any adapter needs.
 pub(super) const VIEW_BYTES: usize = 512;
@@ -19,20 +19,19 @@ pub(super) struct View {
     up: Vec3,
     exposure: f32,
     ground: Vec3,
-    perspective: f32,
-    sky: Vec3,
     no_id: u32,
+    sky: Vec3,
+    first_link: u32,
     to_sun: Vec3,
-    shadow_size: f32,
+    last_cell: u32,
     sun_color: Vec3,
-    shadow_far: f32,
-    grid: Grid,
-    corner: UVec2,
-    gap: [u32; 2],
-    fars: Vec4,
-    texels: Vec4,
-    cascades: [Rows; 4],
-    padding: [u32; 20],
+    tile_and_bits: [u8; 4],
+    depth_shift: f32,
+    first_key: i32,
+    suns: [u32; 2],
+    /// The three rows of each, and then its `far` and its `texel`.
+    cascades: [[Vec4; 4]; 4],
+    padding: [u32; 24],
 }
 
 const _: () = assert!(size_of::<View>() == VIEW_BYTES);
@@ -41,8 +40,15 @@ impl View {
     pub fn new(list: &DrawList, step: &Step, grid: &Grid) -> View {
         let shot = &list.shots.all[step.shot];
         let cascades = &list.shots.cascades[shot.cascades.clone()];
-        let sun = list.shots.suns[shot.suns.clone()].first();
-        let mut view = View {
+        let (sun, tile) = (list.shots.suns[shot.suns.clone()].first(), step.tile.corner / TILE);
+        let half = shot.shadow_size as f32 / 2.0;
+        let pack = |cascade: &Cascade| {
+            let row = |number| cascade.projection.row(number);
+            // Infinity cannot be interpolated.
+            let rest = Vec4::new(cascade.far.min(1e30), cascade.texel, 0.0, 0.0);
+            [(row(3) + row(0)) * half, (row(3) - row(1)) * half, row(2), rest]
+        };
+        View {
             projection: match step.pass {
                 Pass::Cast(layer) => cascades[layer].projection,
                 Pass::Colors | Pass::Ids => cropped(shot, step.tile),
@@ -50,29 +56,19 @@ impl View {
             up: shot.up,
             exposure: shot.exposure,
             ground: shot.ambient[1],
-            perspective: f32::from(!shot.orthographic),
-            sky: shot.ambient[0],
             no_id: list.jobs.no_id,
+            sky: shot.ambient[0],
+            first_link: grid.first_link,
             to_sun: sun.map_or(Vec3::Z, |sun| -sun.direction),
-            shadow_size: shot.shadow_size as f32,
+            last_cell: grid.last[0] | grid.last[1] << 12 | grid.last[2] << 24,
             sun_color: sun.map_or(Vec3::ZERO, |sun| sun.color),
-            shadow_far: cascades.last().map_or(0.0, |last| last.far),
-            grid: *grid,
-            corner: step.tile.corner,
-            fars: Vec4::MAX,
-            ..View::zeroed()
-        };
-        let half = view.shadow_size / 2.0;
-        for (layer, cascade) in cascades.iter().enumerate() {
-            let row = |number| cascade.projection.row(number);
-            view.cascades[layer] =
-                [(row(3) + row(0)) * half, (row(3) - row(1)) * half, row(2)].map(Vec4::into);
-            view.texels[layer] = cascade.texel;
-            if layer + 1 < cascades.len() {
-                view.fars[layer] = cascade.far;
-            }
+            tile_and_bits: [tile.x, tile.y, grid.pixel_bits, grid.depth_bits].map(|byte| byte as u8),
+            depth_shift: grid.depth_shift,
+            first_key: grid.first_key,
+            suns: grid.suns,
+            cascades: std::array::from_fn(|layer| cascades.get(layer).map(pack).unwrap_or_default()),
+            padding: [0; 24],
         }
-        view
     }
 }
 

@@ -1,41 +1,36 @@
 // What the shaders are given. Everything is in the eye's space. `variant.rs` reads the lines that start with `#`.
 
-// The cells in which lamps are listed.
-struct Grid {
-    // Its last column, row and slice, and the first cell's place among the links.
-    last: vec3u,
-    first_link: u32,
-    // How far a pixel and a key are shifted down to give a cell. A depth's key is its bits, once `depth_shift` is added.
-    pixel_bits: u32,
-    depth_bits: u32,
-    depth_shift: f32,
-    first_key: i32,
-    // The range of the lights that are the suns after the first.
-    suns: vec2u,
+struct Cascade {
+    // They give a point's place in texels, and its depth.
+    rows: mat3x4f,
+    far: f32,
+    texel: f32,
 }
 
+// Some versions of Mesa's software driver read each word of a uniform lane by lane for every fragment. So fragments need
+// few of them, and vertices do what they can.
 struct View {
     projection: mat4x4f,
     up: vec3f,
     exposure: f32,
     ground: vec3f,
-    // 1, or 0 if it is orthographic.
-    perspective: f32,
-    sky: vec3f,
     no_id: u32,
+    sky: vec3f,
+    // The first cell's place among the links.
+    first_link: u32,
     to_sun: vec3f,
-    shadow_size: f32,
+    // The last column, row and slice of cells, in 12 bits each.
+    last_cell: u32,
     sun_color: vec3f,
-    // Where the last cascade ends.
-    shadow_far: f32,
-    grid: Grid,
-    // Where the target is in the whole picture.
-    corner: vec2u,
-    // For each cascade: the depth from which the next is used, the side of a texel, and the rows that give a point's
-    // place in texels and its depth.
-    fars: vec4f,
-    texels: vec4f,
-    cascades: array<mat3x4f, 4>,
+    // A byte each: the column and row of the picture's tile that the target holds, and how far a pixel and a key are
+    // shifted down to give a cell.
+    tile_and_bits: u32,
+    // A depth's key is its bits, once this is added.
+    depth_shift: f32,
+    first_key: i32,
+    // The range of the lights that are the suns after the first.
+    suns: vec2u,
+    cascades: array<Cascade, 4>,
 }
 
 struct Material {

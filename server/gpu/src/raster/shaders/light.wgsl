@@ -2,6 +2,8 @@
 
 #if LIT
 const PI = 3.14159265;
+// As in `steps.rs`.
+const TILE = 2048u;
 // A smoother highlight would be too narrow for f32, and for a pixel.
 const LEAST_ROUGHNESS = 0.05;
 
@@ -17,11 +19,16 @@ struct Surface {
     roughness: f32,
 }
 
-fn surface_at(position: vec3f, normal: vec3f, color: vec3f, roughness: f32, metallic: f32) -> Surface {
-    let to_eye = unit(vec3f(0.0, 0.0, 1.0 - view.perspective) - position * view.perspective);
-    let specular = mix(vec3f(0.04), color, metallic);
-    let diffuse = color * (1.0 - metallic);
-    return Surface(position, normal, to_eye, dot(normal, to_eye), diffuse, specular, max(roughness, LEAST_ROUGHNESS));
+// `finish` is its roughness, and how metallic it is.
+fn surface_at(position: vec3f, normal: vec3f, color: vec3f, finish: vec2f) -> Surface {
+#if ORTHOGRAPHIC
+    let to_eye = vec3f(0.0, 0.0, 1.0);
+#else
+    let to_eye = unit(-position);
+#end
+    let specular = mix(vec3f(0.04), color, finish.y);
+    let diffuse = color * (1.0 - finish.y);
+    return Surface(position, normal, to_eye, dot(normal, to_eye), diffuse, specular, max(finish.x, LEAST_ROUGHNESS));
 }
 
 fn fifth(x: f32) -> f32 {
@@ -32,14 +39,16 @@ fn fifth(x: f32) -> f32 {
 fn reflected(surface: Surface, to_light: vec3f, strength: f32) -> vec3f {
     let lit = saturate(dot(surface.normal, to_light));
     let seen = max(surface.facing, 1e-4);
-    let halfway = unit(to_light + surface.to_eye);
-    let aligned = saturate(dot(surface.normal, halfway));
+    // The halfway vector is left as long as it is, which spares a root and a division.
+    let halfway = to_light + surface.to_eye;
+    let whole = max(dot(halfway, halfway), 1e-8);
+    let aligned = dot(surface.normal, halfway) * dot(surface.normal, halfway);
     let alpha = surface.roughness * surface.roughness;
     let square = alpha * alpha;
-    let spread = (1.0 - aligned * aligned) + aligned * aligned * square;
+    let spread = max(whole - aligned + aligned * square, whole * square);
     let masking = lit * sqrt(mix(seen * seen, 1.0, square)) + seen * sqrt(mix(lit * lit, 1.0, square));
-    let highlight = 0.5 * square / (spread * spread * masking);
-    let fresnel = mix(surface.specular, vec3f(1.0), fifth(1.0 - saturate(dot(to_light, halfway))));
+    let highlight = (0.5 * square) * (whole * whole) / max(spread * spread * masking, 1e-36);
+    let fresnel = mix(surface.specular, vec3f(1.0), fifth(saturate(1.0 - 0.5 * sqrt(whole))));
     return (surface.diffuse + fresnel * highlight) * (lit * strength * (1.0 / PI));
 }
 
@@ -59,13 +68,13 @@ fn ambient(surface: Surface) -> vec3f {
 fn suns(surface: Surface, sunny: f32) -> vec3f {
     var sum = reflected(surface, view.to_sun, sunny) * view.sun_color;
 #if MORE_SUNS
-    var at = view.grid.suns.x;
+    var at = view.suns.x;
     loop {
         let sun = rows_of(lights, at);
         sum += reflected(surface, sun[0].xyz, 1.0) * sun[1].rgb;
         continuing {
             at++;
-            break if at >= view.grid.suns.y;
+            break if at >= view.suns.y;
         }
     }
 #end
@@ -73,11 +82,16 @@ fn suns(surface: Surface, sunny: f32) -> vec3f {
 }
 
 fn cell_of(pixel: vec2f, depth: f32) -> u32 {
-    let grid = view.grid;
-    let key = max(bitcast<i32>(depth + grid.depth_shift), grid.first_key) - grid.first_key;
-    let square = (vec2u(pixel) + view.corner) >> vec2u(grid.pixel_bits);
-    let cell = min(vec3u(square, u32(key) >> grid.depth_bits), grid.last);
-    return grid.first_link + (cell.z * (grid.last.y + 1u) + cell.y) * (grid.last.x + 1u) + cell.x;
+#if ORTHOGRAPHIC
+    let key = bitcast<i32>(depth + view.depth_shift);
+#else
+    let key = bitcast<i32>(depth);
+#end
+    let last = (vec3u(view.last_cell) >> vec3u(0u, 12u, 24u)) & vec3u(0xfffu);
+    let bytes = (vec4u(view.tile_and_bits) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
+    let at = vec3u(vec2u(pixel) + TILE * bytes.xy, u32(max(key, view.first_key) - view.first_key));
+    let cell = min(at >> bytes.zzw, last);
+    return view.first_link + (cell.z * (last.y + 1u) + cell.y) * (last.x + 1u) + cell.x;
 }
 
 // A lamp's rows are its position and one over the square of its radius, its colour and the cosine at the edge of its cone,

@@ -39,29 +39,52 @@ struct Fragment {
     @location(0) @interpolate(perspective, centroid) position: vec3f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
 #end
-#if FIRST_UVS
-    @location(2) first_uv: vec2f,
-#end
-#if SECOND_UVS
-    @location(3) second_uv: vec2f,
-#end
 #if TANGENTS
-    @location(4) tangent: vec4f,
+    @location(2) tangent: vec4f,
 #else
 #if NORMAL_MAP
     // The position at the pixel's middle, which has derivatives.
-    @location(4) middle: vec3f,
+    @location(2) middle: vec3f,
 #end
 #end
 #if VERTEX_COLORS
-    @location(5) color: vec4f,
+    @location(3) color: vec4f,
 #end
 #if COLORS
-    @location(6) @interpolate(flat) tint: vec4f,
+    // Its colour has the material's in it, but its alpha has not.
+    @location(4) @interpolate(flat) tint: vec4f,
 #end
 #if IDS
-    @location(6) @interpolate(flat) id: u32,
-    @location(7) depth: f32,
+    @location(0) @interpolate(flat) id: u32,
+    @location(1) depth: f32,
+#end
+#if COLOR_MAP
+    @location(5) color_uv: vec2f,
+#end
+#if METAL_MAP
+    @location(6) metal_uv: vec2f,
+#end
+#if NORMAL_MAP
+    @location(7) normal_uv: vec2f,
+#end
+#if OCCLUSION_MAP
+    @location(8) occlusion_uv: vec2f,
+#end
+#if EMISSIVE_MAP
+    @location(9) emissive_uv: vec2f,
+#end
+    // Where it is in each cascade.
+#if SHADOWS
+    @location(10) @interpolate(perspective, centroid) first: vec4f,
+#end
+#if SECOND_CASCADE
+    @location(11) @interpolate(perspective, centroid) second: vec4f,
+#end
+#if THIRD_CASCADE
+    @location(12) @interpolate(perspective, centroid) third: vec4f,
+#end
+#if FOURTH_CASCADE
+    @location(13) @interpolate(perspective, centroid) fourth: vec4f,
 #end
 }
 
@@ -95,12 +118,6 @@ fn place_vertex(in: Vertex) -> Fragment {
     out.position = position;
     out.normal = unit(in.normal * cofactors) * HANDEDNESS;
 #end
-#if FIRST_UVS
-    out.first_uv = in.first_uv;
-#end
-#if SECOND_UVS
-    out.second_uv = in.second_uv;
-#end
 #if TANGENTS
     out.tangent = vec4f(unit(in.tangent.xyz * turn), in.tangent.w * HANDEDNESS);
 #else
@@ -112,13 +129,55 @@ fn place_vertex(in: Vertex) -> Fragment {
     out.color = in.color;
 #end
 #if COLORS
-    out.tint = vec4f(decode(in.tint.rgb), in.tint.a);
+    out.tint = vec4f(decode(in.tint.rgb) * material.color.rgb, in.tint.a);
 #end
 #if IDS
     out.id = in.id;
     out.depth = -position.z;
 #end
+#if COLOR_MAP
+    out.color_uv = uv_of(in, 0u);
+#end
+#if METAL_MAP
+    out.metal_uv = uv_of(in, 1u);
+#end
+#if NORMAL_MAP
+    out.normal_uv = uv_of(in, 2u);
+#end
+#if OCCLUSION_MAP
+    out.occlusion_uv = uv_of(in, 3u);
+#end
+#if EMISSIVE_MAP
+    out.emissive_uv = uv_of(in, 4u);
+#end
+#if SHADOWS
+    let lift = lift_of(out.normal);
+#end
+#if SHADOWS
+    out.first = in_cascade(0u, position, lift);
+#end
+#if SECOND_CASCADE
+    out.second = in_cascade(1u, position, lift);
+#end
+#if THIRD_CASCADE
+    out.third = in_cascade(2u, position, lift);
+#end
+#if FOURTH_CASCADE
+    out.fourth = in_cascade(3u, position, lift);
+#end
     return out;
+}
+
+fn uv_of(in: Vertex, map: u32) -> vec2f {
+    let transform = material.transforms[map];
+    var uv = transform[2].xy;
+#if FIRST_UVS
+    uv += in.first_uv * mat2x2f(transform[0].xy, transform[1].xy);
+#end
+#if SECOND_UVS
+    uv += in.second_uv * mat2x2f(transform[0].zw, transform[1].zw);
+#end
+    return uv;
 }
 
 fn decode(srgb: vec3f) -> vec3f {

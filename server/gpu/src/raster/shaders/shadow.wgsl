@@ -6,22 +6,39 @@ const LIFT = vec2f(0.3, 1.0);
 // A few times what rounding does to a depth.
 const DEPTH_SLACK = 5e-7;
 
-fn choose(past: vec3<bool>, first: vec4f, second: vec4f, third: vec4f, fourth: vec4f) -> vec4f {
-    return select(select(first, second, past.x), select(third, fourth, past.z), past.y);
-}
-
-fn cascade_row(past: vec3<bool>, row: u32) -> vec4f {
-    return choose(past, view.cascades[0][row], view.cascades[1][row], view.cascades[2][row], view.cascades[3][row]);
-}
-
-// How much of the sun reaches a point.
-fn sunshine(position: vec3f, normal: vec3f) -> f32 {
-    let past = vec3f(-position.z) > view.fars.xyz;
-    let layer = u32(past.x) + u32(past.y) + u32(past.z);
-    let texel = choose(past, view.texels.xxxx, view.texels.yyyy, view.texels.zzzz, view.texels.wwww).x;
+// In texels. Of two sides, only the one that faces the sun can be shaded.
+fn lift_of(normal: vec3f) -> vec3f {
     let cosine = dot(normal, view.to_sun);
-    let lifted = position + normal * (texel * (LIFT.x + LIFT.y * sqrt(saturate(1.0 - cosine * cosine))));
-    let at = vec4f(lifted, 1.0) * mat3x4f(cascade_row(past, 0u), cascade_row(past, 1u), cascade_row(past, 2u));
+    let lift = normal * (LIFT.x + LIFT.y * sqrt(saturate(1.0 - cosine * cosine)));
+#if BACKS
+    return lift * sign(cosine);
+#else
+    return lift;
+#end
+}
+
+// A point's place in texels, its depth, and how far it is from the end of the cascade.
+fn in_cascade(layer: u32, position: vec3f, lift: vec3f) -> vec4f {
+    let cascade = view.cascades[layer];
+    return vec4f(vec4f(position + lift * cascade.texel, 1.0) * cascade.rows, cascade.far + position.z);
+}
+
+// How much of the sun reaches it.
+fn sunshine(in: Fragment) -> f32 {
+    var at = in.first;
+    var layer = 0u;
+#if SECOND_CASCADE
+    layer += u32(at.w < 0.0);
+    at = select(at, in.second, at.w < 0.0);
+#end
+#if THIRD_CASCADE
+    layer += u32(at.w < 0.0);
+    at = select(at, in.third, at.w < 0.0);
+#end
+#if FOURTH_CASCADE
+    layer += u32(at.w < 0.0);
+    at = select(at, in.fourth, at.w < 0.0);
+#end
     let depth = max(at.z, 0.0) + DEPTH_SLACK;
 
     // A quadratic B-spline over 3x3 texels, as four bilinear samples that share the middle one.
@@ -30,14 +47,15 @@ fn sunshine(position: vec3f, normal: vec3f) -> f32 {
     let before = 0.5 * (0.5 - off) * (0.5 - off);
     let after = 0.5 * (0.5 + off) * (0.5 + off);
     let share = 0.5 + 0.5 * off;
-    let low = (middle - before / (1.0 - share)) / view.shadow_size;
-    let high = (middle + after / share) / view.shadow_size;
+    let texel = 1.0 / f32(textureDimensions(shadows).x);
+    let low = (middle - before / (1.0 - share)) * texel;
+    let high = (middle + after / share) * texel;
     let sunny = mix(
         mix(compare(low, layer, depth), compare(vec2f(high.x, low.y), layer, depth), share.x),
         mix(compare(vec2f(low.x, high.y), layer, depth), compare(high, layer, depth), share.x),
         share.y,
     );
-    return select(sunny, 1.0, -position.z > view.shadow_far);
+    return select(sunny, 1.0, at.w < 0.0);
 }
 
 fn compare(uv: vec2f, layer: u32, depth: f32) -> f32 {

@@ -1,22 +1,10 @@
 // A material at one fragment, and what each pass makes of it.
 
-fn uv_of(in: Fragment, map: u32) -> vec2f {
-    let transform = material.transforms[map];
-    var uv = transform[2].xy;
-#if FIRST_UVS
-    uv += in.first_uv * mat2x2f(transform[0].xy, transform[1].xy);
-#end
-#if SECOND_UVS
-    uv += in.second_uv * mat2x2f(transform[0].zw, transform[1].zw);
-#end
-    return uv;
-}
-
-// Without the tint.
+// What multiplies its tint.
 fn color_of(in: Fragment) -> vec4f {
-    var color = material.color;
+    var color = vec4f(1.0, 1.0, 1.0, material.color.a);
 #if COLOR_MAP
-    color *= textureSample(color_map, color_sampler, uv_of(in, 0u));
+    color *= textureSample(color_map, color_sampler, in.color_uv);
 #end
 #if VERTEX_COLORS
     color *= saturate(in.color);
@@ -52,7 +40,7 @@ fn mark(in: Fragment) -> Marks {
 fn normal_of(in: Fragment) -> vec3f {
     let normal = unit(in.normal);
 #if NORMAL_MAP
-    let uv = uv_of(in, 2u);
+    let uv = in.normal_uv;
     let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
 #if TANGENTS
     let along = in.tangent.xyz;
@@ -78,22 +66,25 @@ fn normal_of(in: Fragment) -> vec3f {
 fn radiance(in: Fragment, color: vec3f, side: f32) -> vec3f {
     var finish = vec2f(material.roughness, material.metallic);
 #if METAL_MAP
-    finish *= textureSample(metal_map, metal_sampler, uv_of(in, 1u)).gb;
+    finish *= textureSample(metal_map, metal_sampler, in.metal_uv).gb;
 #end
     var open = 1.0;
 #if OCCLUSION_MAP
-    open += material.occlusion_strength * (textureSample(occlusion_map, occlusion_sampler, uv_of(in, 3u)).r - 1.0);
+    open += material.occlusion_strength * (textureSample(occlusion_map, occlusion_sampler, in.occlusion_uv).r - 1.0);
 #end
-    var emitted = material.emissive;
+    var emitted = vec3f();
+#if EMISSIVE
+    emitted = material.emissive * view.exposure;
+#end
 #if EMISSIVE_MAP
-    emitted *= textureSample(emissive_map, emissive_sampler, uv_of(in, 4u)).rgb;
+    emitted *= textureSample(emissive_map, emissive_sampler, in.emissive_uv).rgb;
 #end
     var sunny = 1.0;
 #if SHADOWS
-    sunny = sunshine(in.position, unit(in.normal) * side);
+    sunny = sunshine(in);
 #end
-    let surface = surface_at(in.position, normal_of(in) * side, color, finish.x, finish.y);
-    return emitted * view.exposure + ambient(surface) * open + suns(surface, sunny) + lamps(surface, in.clip.xy);
+    let surface = surface_at(in.position, normal_of(in) * side, color, finish);
+    return emitted + ambient(surface) * open + suns(surface, sunny) + lamps(surface, in.clip.xy);
 }
 #end
 
@@ -153,6 +144,9 @@ fn coverage(alpha: f32) -> f32 {
 // Cuts light off at 1, and encodes it as sRGB. What is not a number is black.
 fn encode(light: vec3f) -> vec3f {
     let shown = min(select(vec3f(), light, light > vec3f()), vec3f(1.0));
-    return select(1.055 * pow(shown, vec3f(1.0 / 2.4)) - 0.055, shown * 12.92, shown <= vec3f(0.0031308));
+    // The curve is within 0.022 of a level, and in software far cheaper than `pow`.
+    let root = sqrt(sqrt(shown));
+    let curve = (((0.0775569 * root - 0.3248279) * root + 1.1120477) * root + 0.2005067) * root - 0.0652287;
+    return select(min(curve, vec3f(1.0)), shown * 12.92, shown <= vec3f(0.0031308));
 }
 #end
