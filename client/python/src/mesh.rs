@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use multiplane_client::proto::{self, MeshInfo, Model};
+use multiplane_client::proto::{self, MeshInfo, Model, Vec3};
 use multiplane_client::{self as sdk, Geometry, MeshOptions, Solid, Topology};
 use pyo3::prelude::*;
 
@@ -145,6 +145,7 @@ fn vertices<const N: usize>(
 
 /// A `multiplane.MeshInfo`.
 pub fn info<'py>(py: Python<'py>, info: &MeshInfo) -> PyResult<Bound<'py, PyAny>> {
+    let corners = |corners: &[Vec3]| corners.iter().map(|&corner| triple(Some(corner))).collect::<Vec<_>>();
     report! { py, MeshInfo {
         least: triple(info.least),
         most: triple(info.most),
@@ -154,6 +155,8 @@ pub fn info<'py>(py: Python<'py>, info: &MeshInfo) -> PyResult<Bound<'py, PyAny>
         lights: info.lights,
         clips: &info.clips,
         durations: &info.durations,
+        clip_least: corners(&info.clip_least),
+        clip_most: corners(&info.clip_most),
         ignored: &info.ignored,
     }}
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use numpy::Element;
+use numpy::ndarray::ArrayView2;
 
 /// Any number that a caller can give.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +39,12 @@ pub trait Narrow: Pod + Element + Into<Wide> {
 
     /// The nearest value, and whether it still means the same.
     fn narrow(number: Wide) -> (Self, bool);
+
+    /// As `narrow`, but it may doubt a value that does mean the same.
+    #[inline]
+    fn narrow_quickly(number: Wide) -> (Self, bool) {
+        Self::narrow(number)
+    }
 }
 
 macro_rules! whole {
@@ -70,6 +77,12 @@ impl Narrow for f32 {
             }
         }
     }
+
+    #[inline]
+    fn narrow_quickly(number: Wide) -> (f32, bool) {
+        let narrowed = Self::narrow(number).0;
+        (narrowed, narrowed.abs() != f32::INFINITY)
+    }
 }
 
 impl Narrow for f64 {
@@ -93,7 +106,7 @@ pub fn narrow_all<S: Copy + Into<Wide>, T: Narrow>(
     let mut misfits = 0;
     for (&number, target) in source.iter().zip(target) {
         let fits;
-        (*target, fits) = T::narrow(number.into());
+        (*target, fits) = T::narrow_quickly(number.into());
         misfits |= u32::from(!fits);
     }
     if misfits == 0 {
@@ -101,4 +114,20 @@ pub fn narrow_all<S: Copy + Into<Wide>, T: Narrow>(
     }
     let mut numbers = source.iter().map(|&number| number.into()).enumerate();
     numbers.find(|&(_, number)| !T::narrow(number).1).map_or(Ok(()), Err)
+}
+
+/// Fills `target` from rows of `N` numbers with any strides, and says whether all of them surely fit.
+pub fn narrow_rows<S: Copy + Into<Wide>, T: Narrow, const N: usize>(
+    source: ArrayView2<S>,
+    target: &mut [T],
+) -> bool {
+    let mut all_fit = true;
+    for (row, target) in target.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        for (column, target) in target.iter_mut().enumerate() {
+            let fits;
+            (*target, fits) = T::narrow_quickly(source[[row, column]].into());
+            all_fit &= fits;
+        }
+    }
+    all_fit
 }

@@ -5,14 +5,14 @@
 
 use bytes::Bytes;
 use numpy::prelude::*;
-use numpy::{Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
+use numpy::{Element, PyArray2, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyTuple};
 
 use crate::argument::Argument;
-use crate::narrow::{Narrow, Wide, narrow_all};
+use crate::narrow::{Narrow, Wide, narrow_all, narrow_rows};
 use crate::scratch::Scratch;
 
 pub struct Numbers<'py, T: Narrow> {
@@ -85,8 +85,11 @@ impl<'py, T: Narrow> Numbers<'py, T> {
     }
 
     fn read_array(argument: Argument, array: &Bound<'py, PyUntypedArray>) -> PyResult<Option<Self>> {
-        if !(array.is_c_contiguous() && array.is_aligned()) {
+        if !array.is_aligned() {
             return Ok(None);
+        }
+        if !array.is_c_contiguous() {
+            return Ok(Self::read_strided::<f64>(array).or_else(|| Self::read_strided::<f32>(array)));
         }
         let dtype = array.dtype();
         if let Ok(same) = array.cast::<PyArrayDyn<T>>() {
@@ -110,6 +113,23 @@ impl<'py, T: Narrow> Numbers<'py, T> {
             (b'u', 4) => Self::read_as::<u32>(argument, array),
             _ => Ok(None),
         }
+    }
+
+    /// For vectors cut from a wider table, such as `state[:, :3]`. NumPy is slow to pack such short rows.
+    fn read_strided<S: Element + Copy + Into<Wide>>(array: &Bound<'py, PyUntypedArray>) -> Option<Self> {
+        let narrow = match array.shape() {
+            [_, 2] => narrow_rows::<S, T, 2>,
+            [_, 3] => narrow_rows::<S, T, 3>,
+            [_, 4] => narrow_rows::<S, T, 4>,
+            _ => return None,
+        };
+        let source = array.cast::<PyArray2<S>>().ok()?.try_readonly().ok()?;
+        let (shape, mut scratch) = (array.shape().to_vec(), Scratch::new(array.len()));
+        narrow(source.as_array(), scratch.values_mut()).then(|| Numbers {
+            shape,
+            were_floats: true,
+            values: Values::Narrowed(scratch),
+        })
     }
 
     /// `None` for the other byte order.

@@ -2,6 +2,7 @@
 
 use multiplane_client::Sight;
 use numpy::PyArray1;
+use numpy::prelude::*;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -56,15 +57,18 @@ impl Sights {
     /// `depth` has the shape (cameras, H, W).
     fn points<'py>(&self, depth: &Bound<'py, PyAny>, cameras: (usize, usize)) -> Flat<'py, f32> {
         let depths = read::<f32>("depth", depth)?;
-        let (&[count, height, width], mut points) = (&depths.shape[..], Vec::new()) else {
+        let [count, height, width] = depths.shape[..] else {
             return Err(Argument::new("depth", "images").wrong_shape(&depths.shape));
         };
-        points.reserve(depths.values().len());
-        let images = depths.values().chunks((height * width).max(1));
-        for (sight, image) in shared_out(&self.0, cameras, count)?.zip(images) {
-            sight.add_points(image, width, &mut points);
+        // NumPy's own memory has huge pages.
+        let array = PyArray1::<f32>::zeros(depth.py(), 3 * depths.values().len(), false);
+        let (mut points, pixels) = (array.try_readwrite()?, (height * width).max(1));
+        let images =
+            depths.values().chunks(pixels).zip(points.as_slice_mut()?.as_chunks_mut().0.chunks_mut(pixels));
+        for (sight, (depths, points)) in shared_out(&self.0, cameras, count)?.zip(images) {
+            sight.write_points(depths, width, points);
         }
-        Ok(PyArray1::from_vec(depth.py(), points.into_flattened()))
+        Ok(array)
     }
 }
 

@@ -31,6 +31,8 @@ def disguises():
     yield np.ma.masked_array
     yield memoryview
     yield lambda values: values.repeat(2, -1)[..., ::2]
+    yield lambda values: values.astype("f8").repeat(2, -1)[..., ::2]
+    yield lambda values: values.astype("f4")[::-1].copy()[::-1]
     yield lambda values: values[::-1].copy()[::-1]
     yield lambda values: values * Fraction(1)
 
@@ -80,8 +82,9 @@ def test_values_are_copied_when_they_are_set(view, batch):
 def test_the_place_of_a_bad_value_in_a_long_column_is_named(batch):
     xy = np.zeros((5000, 2))
     xy[4321, 1] = -1e39
-    with pytest.raises(mp.BadValue, match=r"float32.*xy\[4321, 1\] is -1e39"):
-        batch.set(xy=xy)
+    for layout in xy, np.asfortranarray(xy):
+        with pytest.raises(mp.BadValue, match=r"float32.*xy\[4321, 1\] is -1e39"):
+            batch.set(xy=layout)
 
 
 BAD_COLUMNS = [

@@ -186,12 +186,13 @@ impl Image {
     /// If there is a depth image: the point in the world at each pixel of each picture, or NaN where no mesh is.
     pub fn points(&self) -> Option<Vec<[f32; 3]>> {
         let depths: Vec<f32> = bytemuck::pod_collect_to_vec(self.depths.as_ref()?);
-        let (width, mut points) = (self.width as usize, Vec::with_capacity(depths.len()));
-        for (sight, picture) in self.sights().zip(depths.chunks(width * self.height as usize)) {
-            sight.add_points(picture, width, &mut points);
+        let (width, pixels) = (self.width as usize, self.width as usize * self.height as usize);
+        let mut points = vec![[f32::NAN; 3]; depths.len()];
+        for (sight, (depths, points)) in
+            self.sights().zip(depths.chunks(pixels).zip(points.chunks_mut(pixels)))
+        {
+            sight.write_points(depths, width, points);
         }
-        // A scene with no 3D has no eyes.
-        points.resize(depths.len(), [f32::NAN; 3]);
         Some(points)
     }
 

@@ -47,18 +47,19 @@ impl Sight {
 
     /// The point that is drawn at a pixel with this depth. It is NaN if the depth is infinite.
     pub fn unproject(&self, pixel: [f64; 2], depth: f64) -> [f64; 3] {
-        let DrawnEye { position, focal, principal, .. } = self.eye;
-        let depth = if depth.is_finite() { depth } else { f64::NAN };
-        let [x, y] = [0, 1].map(|axis| (pixel[axis] - principal[axis]) / focal[axis] * self.spread(depth));
-        let [right, down, ahead] = self.axes;
-        [0, 1, 2].map(|at| position[at] + x * right[at] + y * down[at] + depth * ahead[at])
+        self.along([0, 1].map(|axis| self.slope(axis, pixel[axis])), depth)
     }
 
-    /// Adds the point at each pixel of a depth image, or NaN where no mesh is.
-    pub fn add_points(&self, depths: &[f32], width: usize, points: &mut Vec<[f32; 3]>) {
-        for (y, row) in depths.chunks(width.max(1)).enumerate() {
-            let point = |(x, &depth): (usize, &f32)| self.unproject([x as f64, y as f64], depth.into());
-            points.extend(row.iter().enumerate().map(point).map(|point| point.map(|part| part as f32)));
+    /// Writes the point at each pixel of a depth image, or NaN where no mesh is.
+    pub fn write_points(&self, depths: &[f32], width: usize, points: &mut [[f32; 3]]) {
+        let across: Vec<_> = (0..width).map(|x| self.slope(0, x as f64)).collect();
+        for (y, (depths, points)) in
+            depths.chunks(width.max(1)).zip(points.chunks_mut(width.max(1))).enumerate()
+        {
+            let down = self.slope(1, y as f64);
+            for ((point, &depth), &across) in points.iter_mut().zip(depths).zip(&across) {
+                *point = self.along([across, down], depth.into()).map(|part| part as f32);
+            }
         }
     }
 
@@ -66,6 +67,18 @@ impl Sight {
     pub fn extrinsics(&self) -> [[f64; 4]; 3] {
         let [px, py, pz] = self.eye.position;
         self.axes.map(|[x, y, z]| [x, y, z, -(x * px + y * py + z * pz)])
+    }
+
+    /// How many focal lengths a column or a row of pixels is from the line of sight.
+    fn slope(&self, axis: usize, pixel: f64) -> f64 {
+        (pixel - self.eye.principal[axis]) / self.eye.focal[axis]
+    }
+
+    #[inline]
+    fn along(&self, slopes: [f64; 2], depth: f64) -> [f64; 3] {
+        let depth = if depth.is_finite() { depth } else { f64::NAN };
+        let ([x, y], [right, down, ahead]) = (slopes.map(|slope| slope * self.spread(depth)), self.axes);
+        [0, 1, 2].map(|at| self.eye.position[at] + x * right[at] + y * down[at] + depth * ahead[at])
     }
 
     /// The distance across that is one focal length in the picture, at a depth.

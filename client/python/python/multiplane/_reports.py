@@ -61,6 +61,8 @@ class MeshInfo:
         lights: Those that each row brings along.
         clips: The name of each.
         durations: The seconds of each.
+        clip_least: For each, one corner of a box, not the smallest, that holds the mesh all through it.
+        clip_most: The other.
         ignored: What its file uses that is optional and is not drawn, such as an extension.
     """
 
@@ -72,6 +74,8 @@ class MeshInfo:
     lights: int
     clips: list[str]
     durations: list[float]
+    clip_least: list[Point3]
+    clip_most: list[Point3]
     ignored: list[str]
 
 

@@ -30,6 +30,7 @@ class Sight(Handle):
 
     Pixels are (x, y) as OpenCV has them: the middle of the top left one is (0, 0), so whole numbers index an
     image. Depth is along the line of sight. If the view has an axis for its cameras, so do these arrays.
+    An eye whose `parent` is not in its world is all NaN.
     """
 
     def __init__(self, native: _native.Sights, stacked: bool) -> None:
