@@ -130,6 +130,10 @@ pub fn number(name: &'static str, value: &Bound<PyAny>) -> PyResult<f64> {
     Argument::new(name, "a number").one(value)
 }
 
+pub fn float(name: &'static str, value: &Bound<PyAny>) -> PyResult<f32> {
+    Argument::new(name, "a number").one(value)
+}
+
 pub fn whole<T: Narrow>(name: &'static str, value: &Bound<PyAny>) -> PyResult<T> {
     Argument::whole(name).one(value)
 }

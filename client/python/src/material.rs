@@ -6,7 +6,7 @@ use multiplane_client::{self as sdk, MaterialOptions, Texture, Wrap};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
-use crate::argument::{Argument, flag, number, pair, point};
+use crate::argument::{flag, float, number, pair, point};
 use crate::error::exception;
 use crate::keywords::Keywords;
 use crate::session::{Session, call};
@@ -37,7 +37,6 @@ impl Material {
 }
 
 pub fn options(settings: &Keywords) -> PyResult<MaterialOptions> {
-    let float = |name, value: &Bound<PyAny>| Argument::new(name, "a number").one::<f32>(value);
     let mut options = MaterialOptions::new();
     let (emissive, strength) =
         (settings.get("emissive", colors::one)?, settings.get("emissive_strength", float)?);

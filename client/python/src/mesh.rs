@@ -6,7 +6,7 @@ use multiplane_client::proto::{self, MeshInfo, Model, Vec3};
 use multiplane_client::{self as sdk, Geometry, MeshOptions, Solid, Topology};
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, whole};
+use crate::argument::{Argument, float, whole};
 use crate::error::{BadValue, exception};
 use crate::keywords::Keywords;
 use crate::listing::triple;
@@ -62,7 +62,8 @@ pub fn options(py: Python, settings: &Keywords) -> PyResult<MeshOptions> {
         geometry(settings)?.into()
     };
     let once = settings.get("once", |_, names| names.extract::<Vec<String>>())?;
-    Ok(once.into_iter().flatten().fold(options, MeshOptions::once))
+    let options = once.into_iter().flatten().fold(options, MeshOptions::once);
+    Ok(settings.onto(options).set("brightness", float, MeshOptions::brightness)?.options)
 }
 
 fn solid(settings: &Keywords) -> PyResult<Solid> {

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._batch import Batch
+from ._errors import BadValue
 from ._handle import require
+from ._meshes import Spatial
 from ._sight import Sight
 from ._steering import Steered
 from ._types import Ids
@@ -50,7 +51,7 @@ class Visible(NamedTuple):
 class Sighted(Steered):
     """The calls of a `View` that are about 3D."""
 
-    _native: _native.View
+    _scene: _native.Scene
 
     def eye(
         self,
@@ -94,11 +95,11 @@ class Sighted(Steered):
         """Sends the scene's queued changes, and says where the eyes then are. It draws nothing."""
         return Sight(self._native.sights(), self._native.stacked)
 
-    def visible(self, batch: Batch | None = None) -> Visible:
+    def visible(self, batch: Spatial | None = None) -> Visible:
         """Sends the scene's queued changes, and lists the meshes and lamps in view, or those of one batch.
 
         It ends no tick, draws nothing and needs no adapter. What is hidden behind something is listed too.
         """
-        return Visible(
-            *self._native.visible(None if batch is None else require("batch", batch, Batch)._native)
-        )
+        if batch is not None and require("batch", batch, Spatial)._scene is not self._scene:
+            raise BadValue("batch belongs to another scene")
+        return Visible(*self._native.visible(batch._native if batch else None))

@@ -53,6 +53,7 @@ class MeshOptions(TypedDict, total=False):
     colors: ArrayLike | None
     topology: Topology | None
     once: str | Iterable[str] | None
+    brightness: float | None
 
 
 class Mesh(Handle):
@@ -101,6 +102,7 @@ def mesh_settings(source: Any, indices: object, options: Mapping[str, Any]) -> d
     once = settings.pop("once", ())
     once = [once] if isinstance(once, str) or not isinstance(once, Iterable) else once
     names = [require("each of once", name, str) for name in once]
+    shared = {"once": names, "brightness": settings.pop("brightness", None)}
     if indices is not None:
         settings["indices"] = indices
 
@@ -114,7 +116,7 @@ def mesh_settings(source: Any, indices: object, options: Mapping[str, Any]) -> d
     elif getattr(getattr(source, "DESCRIPTOR", None), "full_name", None) == "multiplane.v1.Model":
         named = {"model": source.SerializeToString()}
     else:
-        return {**settings, "positions": source, "once": names}
+        return {**settings, **shared, "positions": source}
     for name in settings:
         raise BadType(f"{name} must go with an array of positions, not a {type(source).__name__}")
-    return {**named, "once": names}
+    return named | shared

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._arrays import plain
 from ._material import Material, MaterialOptions, material_settings
 from ._mesh import Mesh, MeshOptions, MeshSource, Solid, mesh_settings
 
@@ -33,8 +35,9 @@ class Models:
                 a `multiplane.v1.Model` from stubs that protobuf has generated.
             indices: With positions, triangles of shape (T, 3), whose fronts are counter-clockwise, or lines
                 of shape (L, 2). Without them the vertices are taken in order.
-            **options: These two, and then values for each vertex:
+            **options: These three, and then values for each vertex:
                 once: The names of the clips that stop at their end. The others repeat.
+                brightness: Multiplies the intensity of a model's own lights. With 0 it has none.
                 topology: "triangles", "lines" or "points". Lines and points are one pixel wide.
                 normals: (V, 3). Without them each triangle is flat, and lines and points are unlit.
                 uvs, second_uvs: (V, 2), where (0, 0) is a texture's top left corner.
@@ -60,8 +63,9 @@ class Models:
         return self.mesh(Solid("capsule", size, segments))
 
     def plane(self, size: ArrayLike = 1) -> Mesh:
-        """Makes a rectangle that faces up, with a `size` as for `box`, whose y is ignored."""
-        return self.mesh(Solid("plane", size))
+        """Makes a rectangle that faces up, with a `size` of (x, z) or one number for both."""
+        sides = plain("size", "(x, z), or one number for both", size)
+        return self.mesh(Solid("plane", np.insert(sides, 1, 1) if sides.shape == (2,) else sides))
 
     def material(self, color: ArrayLike | None = None, **settings: Unpack[MaterialOptions]) -> Material:
         """Makes a material. `Material` lists the settings."""

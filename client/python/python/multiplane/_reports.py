@@ -1,5 +1,6 @@
 """What the daemon says of itself and of a scene. The native module fills in the fields."""
 
+import math
 from dataclasses import dataclass, field
 
 from ._emitter import Emitter
@@ -20,6 +21,8 @@ from ._types import (
     Sort,
     Tiling,
 )
+
+FIRST_EYE = Eye((0, 0, 5), (0, 0, 0), up=(0, 1, 0), fov=math.pi / 3, near=0.1, far=math.inf, parent=0)
 
 
 @dataclass(frozen=True)
@@ -141,9 +144,9 @@ class ViewInfo:
     encoding: Encoding
     camera: CameraInfo
     supersample: Point
-    depth: bool
-    samples: int
-    eye: Eye
+    depth: bool = False
+    samples: int = 4
+    eye: Eye = FIRST_EYE
 
 
 @dataclass(frozen=True)
@@ -272,13 +275,13 @@ class LayerCameraInfo:
 class LightingInfo:
     """The settings of `Scene.lighting`. The first four are lists, as in `EffectInfo`."""
 
-    sky: list[tuple[int, int, int]]
-    ground: list[tuple[int, int, int]]
-    ambient: list[float]
-    exposure: list[float]
-    shadow_size: int
-    cascades: int
-    shadow_distance: float
+    sky: list[tuple[int, int, int]] = field(default_factory=list)
+    ground: list[tuple[int, int, int]] = field(default_factory=list)
+    ambient: list[float] = field(default_factory=list)
+    exposure: list[float] = field(default_factory=list)
+    shadow_size: int = 0
+    cascades: int = 0
+    shadow_distance: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -303,10 +306,6 @@ class Listing:
     isometric: tuple[float, float, float] | None
     tick_rate: float
     interpolate: bool
-    meshes: dict[int, MeshInfo]
-    materials: list[int]
-    lighting: LightingInfo
-    culling: Culling
     hidden_layers: list[int] = field(default_factory=list)
     inside: dict[int, int] = field(default_factory=dict)
     focus: dict[int, Point] = field(default_factory=dict)
@@ -315,3 +314,7 @@ class Listing:
     layer_effects: dict[int, EffectInfo] = field(default_factory=dict)
     layer_cameras: dict[int, LayerCameraInfo] = field(default_factory=dict)
     fonts: list[int] = field(default_factory=list)
+    meshes: dict[int, MeshInfo] = field(default_factory=dict)
+    materials: list[int] = field(default_factory=list)
+    lighting: LightingInfo = field(default_factory=LightingInfo)
+    culling: Culling = "auto"

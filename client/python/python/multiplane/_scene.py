@@ -167,7 +167,7 @@ class Scene(Handle, Batches, Contents, Layers):
         native = self._native.view(locals())
         if native.stacked:
             self._stacked.add(native.id)
-        return View(native)
+        return View(native, self._native)
 
     def configure(
         self,

@@ -32,8 +32,9 @@ class View(Handle, Sighted, Generic[Picture]):
     `(pixels, depth)` or `(pixels, ids, depth)`, and the depths are float32 of that shape.
     """
 
-    def __init__(self, native: _native.View) -> None:
+    def __init__(self, native: _native.View, scene: _native.Scene) -> None:
         self._native = native
+        self._scene = scene
 
     @property
     def id(self) -> int:
