@@ -31,6 +31,7 @@ mod ring;
 mod sdk;
 mod sdk_maps;
 mod sdk_nodes;
+mod sdk_space;
 mod serve;
 mod shading;
 mod shapes;

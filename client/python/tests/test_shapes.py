@@ -219,11 +219,12 @@ def test_a_later_set_keeps_the_rows_but_a_rejected_one_was_not_the_first(scene):
     assert rows(scene, texts) == 3
 
 
-def test_the_types_and_docstrings_have_every_column(scene, sheet):
-    for batch in scene.sprites(sheet), scene.emitters(mp.Emitter()), *(getattr(scene, k)() for k in KINDS):
+def test_the_types_and_docstrings_have_every_column(server, scene, sheet):
+    flat = scene.sprites(sheet), scene.emitters(mp.Emitter()), *(getattr(scene, k)() for k in KINDS)
+    for batch in *flat, scene.meshes(server.box()), scene.lamps(), scene.suns():
         kind = type(batch)
-        typed = getattr(_keywords, f"{kind.__name__[:-1]}Columns").__annotations__
-        assert {"xy", *typed} == set(batch.columns)
+        typed = getattr(_keywords, f"{kind.__name__[:-1].replace('Meshe', 'Mesh')}Columns").__annotations__
+        assert {"xy" if batch in flat else "position", *typed} == set(batch.columns)
         documented = "".join(base.__doc__ for base in inspect.getmro(kind))
         assert all(f"  {name}: " in documented for name in [*batch.columns, *kind._settings.__annotations__])
         assert scene.list().batches[batch.id].kind == kind.__name__.lower()

@@ -164,6 +164,17 @@ mod tests {
     }
 
     #[test]
+    fn a_models_buffers_are_sent_only_if_they_are_named_as_such() {
+        let root = tempfile::tempdir().unwrap();
+        let names = ["a.bin", "b.GLBUF", "notes.txt"];
+        names.iter().for_each(|name| write(root.path(), name, "abcd"));
+        let buffers = names.map(|name| format!(r#"{{"uri": "{name}", "byteLength": 4}}"#)).join(",");
+        write(root.path(), "a.gltf", format!(r#"{{"asset": {{"version": "2.0"}}, "buffers": [{buffers}]}}"#));
+        let files = read_document(root.path().join("a.gltf")).unwrap().files;
+        assert_eq!(files[1..].iter().map(|file| file.content.len()).collect::<Vec<_>>(), [4, 4, 0]);
+    }
+
+    #[test]
     fn json_is_known_by_its_start_or_else_by_its_name() {
         assert!(is_json(Path::new("hero.txt"), "\u{feff} {".as_bytes()));
         assert!(is_json(Path::new("hero.JSON"), b"// A comment"));
