@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import arms
 import coins
 import flock
 import lander
@@ -24,6 +25,7 @@ HEADINGS = [
     "LunarLander",
     "Mesa",
     "Scrolling",
+    "Robots",
     "Node.js",
     "grpcio",
     "Go",
@@ -195,6 +197,18 @@ def test_scrolling(succeed: Succeed, examples: Path) -> None:
     # In ten ticks the hero goes 60 pixels. The far ridge slides by a fifth of that, and the ground by all.
     assert np.mean(abs(before[40:75, 12:] - after[40:75, :-12]) < 16) > 0.99
     assert np.mean(before[-4:, 60:] == after[-4:, :-60]) > 0.8
+
+
+def test_robots(succeed: Succeed, examples: Path) -> None:
+    printed = succeed("Robots", "orientation")
+    (miss,) = re.findall(r"(\d+) mm", printed)
+    assert int(miss) < 10, "each arm found its ball from depths and ids alone"
+    picture = load(examples / "python/arms.png", (arms.WIDTH + 4 * arms.SIDE, arms.HEIGHT), arms.STEPS - 1)
+    middles = picture[arms.SIDE // 2 :: arms.SIDE, arms.WIDTH + arms.SIDE // 2 :: arms.SIDE]
+    assert len(np.unique(middles[:, ::2].reshape(-1, 3), axis=0)) == arms.WORLDS, "each sees its own ball"
+    assert middles[:, 1::2].min() > 200, "which is near"
+    outside = picture[:, : arms.WIDTH]
+    assert (outside[..., 0] > 2 * outside[..., 2] + 40).sum() > 300, "the orange joints"
 
 
 @pytest.mark.parametrize("heading", HEADINGS)
