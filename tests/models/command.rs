@@ -94,6 +94,21 @@ fn what_glows_still_does_under_lights_that_are_turned_down() {
 }
 
 #[test]
+fn lines_which_are_unlit_do_not_count_as_light() {
+    let folder = Folder::new();
+    for light in [None, Some(json!({"type": "directional", "intensity": 683}))] {
+        let mut file = scaled(1.0, light);
+        let plain = draw(&folder, &file, "--size 32");
+        // Many, beside the card and within its box.
+        let ends = (0..400).map(|at| Vec3::new(0.6 + (at / 2) as f32 / 500.0, (at % 2) as f32, 0.0));
+        let lines = json!({"mode": 1, "attributes": {"POSITION": file.floats(&ends.collect::<Vec<_>>())}});
+        file.json["meshes"][0]["primitives"] = json!([file.primitive().clone(), lines]);
+        assert!(draw(&folder, &file, "--size 32")[(10, 20)][0].abs_diff(plain[(10, 20)][0]) <= 3);
+        assert_eq!(plain[(10, 20)][3], 255);
+    }
+}
+
+#[test]
 fn size_zoom_and_angle_choose_the_view() {
     let (folder, card) = (Folder::new(), Gltf::card());
     folder.write("MODEL.json", card.text(&data_uri(&card.buffer)));

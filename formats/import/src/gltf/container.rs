@@ -2,12 +2,12 @@
 
 use gltf::Glb;
 use gltf::json::{Root, Value};
-use multiplane_proto::{Error, ErrorCode, File, limits};
+use multiplane_proto::{Error, File, limits};
 use prost::bytes::Bytes;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::EXTENSIONS;
+use super::{EXTENSIONS, check_limit};
 use crate::document::bad;
 use crate::text::{read_text, text};
 
@@ -23,8 +23,9 @@ pub fn is_model(content: &[u8]) -> bool {
         #[serde(rename = "asset")]
         _asset: IgnoredAny,
     }
-    let json = || serde_json::from_str::<Marked>(&read_text(content)).is_ok();
-    content.starts_with(MAGIC) || image::guess_format(content).is_err() && json()
+    // Looking for the word spares a large map from being parsed.
+    let is_marked = |text: &str| text.contains("\"asset\"") && serde_json::from_str::<Marked>(text).is_ok();
+    content.starts_with(MAGIC) || image::guess_format(content).is_err() && is_marked(&read_text(content))
 }
 
 /// The JSON, and a GLB's buffer.
@@ -57,10 +58,6 @@ pub fn split(file: &File) -> Result<(File, Option<Bytes>), Error> {
 
 pub fn parse(file: &File) -> Result<(Root, Option<Bytes>), Error> {
     let fault = |element: &str, rule: &str| bad(&file.name, element, rule);
-    let over = |element: &str, what, count, limit| {
-        let named = |error: Error| Error { code: ErrorCode::Limit.into(), ..fault(element, &error.rule) };
-        Error::check_limit("", what, count, limit).map_err(named)
-    };
     let (json, chunk) = split(file)?;
     match read_text(&json.content[..json.content.len().min(1024)]).trim_start().bytes().next() {
         None if json.content.is_empty() => return Err(fault("", "is empty")),
@@ -69,7 +66,7 @@ pub fn parse(file: &File) -> Result<(Root, Option<Bytes>), Error> {
     }
     let text = text(&json)?;
     let values = text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-    over("", "values in its JSON", values as u64, JSON_VALUES)?;
+    check_limit(&file.name, "", "values in its JSON", values as u64, JSON_VALUES)?;
     let mut value: Value =
         serde_json::from_str(&text).map_err(|error| fault("", &format!("is not valid JSON: {error}")))?;
 
@@ -89,7 +86,13 @@ pub fn parse(file: &File) -> Result<(Root, Option<Bytes>), Error> {
         return Err(fault("extensionsRequired", &rule));
     }
     for (name, list) in value.as_object().into_iter().flatten() {
-        over(name, "entries", list.as_array().map_or(0, Vec::len) as u64, limits::MESSAGE_ITEMS)?;
+        check_limit(
+            &file.name,
+            name,
+            "entries",
+            list.as_array().map_or(0, Vec::len) as u64,
+            limits::MESSAGE_ITEMS,
+        )?;
     }
     tidy(&mut value);
     widen(&mut value);

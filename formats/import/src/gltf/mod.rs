@@ -135,9 +135,13 @@ impl<'a> Gltf<'a> {
     }
 
     fn check_limit(self, element: impl Display, what: &str, count: u64, limit: u64) -> Result<(), Error> {
-        let named = |error: Error| Error { code: ErrorCode::Limit.into(), ..self.bad(element, error.rule) };
-        Error::check_limit("", what, count, limit).map_err(named)
+        check_limit(self.name, element, what, count, limit)
     }
+}
+
+fn check_limit(file: &str, element: impl Display, what: &str, count: u64, limit: u64) -> Result<(), Error> {
+    let named = |error: Error| Error { code: ErrorCode::Limit.into(), ..bad(file, element, error.rule) };
+    Error::check_limit("", what, count, limit).map_err(named)
 }
 
 /// What is gathered on the way.

@@ -1,6 +1,6 @@
 //! A file's nodes as joints, and what those of its scene show as parts, skins and lights.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use glam::Mat4;
 use gltf::json::accessor::Type;
@@ -41,15 +41,13 @@ pub fn read<'a>(
         let Some(index) = node.mesh else { continue };
         let own_weights = node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights));
         let key = (index, node.skin.is_some(), own_weights);
-        if let std::collections::hash_map::Entry::Vacant(new) = meshes.entry(key) {
+        if let Entry::Vacant(new) = meshes.entry(key) {
             let mesh = file.get(element, index)?;
             let weights = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().copied();
             let weights: Vec<_> = weights.enumerate().filter(|&(_, weight)| weight != 0.0).collect();
             let parts = new.insert(Vec::new());
             for (at, primitive) in mesh.primitives.iter().enumerate() {
                 let element = format!("meshes[{index}].primitives[{at}]");
-                // Even one that has nothing to draw takes some time.
-                notes.take(&element, size_of::<multiplane_proto::Geometry>() as u64)?;
                 let (material, uvs) = materials.add(sources, &element, primitive.material, notes)?;
                 let used = Use { uvs, skinned: node.skin.is_some(), weights: &weights };
                 let geometry = primitives.add(sources, &element, primitive, used, notes)?;

@@ -48,7 +48,12 @@ impl<'a> Primitives<'a> {
         used: Use,
         notes: &mut Notes,
     ) -> Result<Option<(u32, bool)>, Error> {
-        let file = sources.file;
+        let (file, targets) = (sources.file, primitive.targets.as_deref().unwrap_or_default());
+        // Even one that is known already, or has nothing to draw, takes time to look through.
+        notes.take(
+            element,
+            (size_of::<Geometry>() + 64 * (primitive.attributes.len() + targets.len())) as u64,
+        )?;
         let find = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
         let Some(positions) = find(Semantic::Positions) else {
             notes.ignore("primitives with no positions");
@@ -75,7 +80,6 @@ impl<'a> Primitives<'a> {
             notes.ignore("all but the four strongest joints of a vertex");
         }
         attributes.extend(sets.iter().flatten());
-        let targets = primitive.targets.as_deref().unwrap_or_default();
         let morphs =
             used.weights.iter().map_while(|&(at, weight)| Some((targets.get(at)?, weight))).flat_map(
                 |(target, weight)| {

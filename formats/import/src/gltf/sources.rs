@@ -1,5 +1,7 @@
 //! Where a model's bytes are: in a GLB, in data URIs, or in the other files of its document.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use gltf::json::{self, Index};
@@ -69,10 +71,10 @@ impl<'a> Sources<'a> {
             }
         };
         file.root.buffers.iter().enumerate().for_each(|(at, buffer)| need("buffers", at, &buffer.uri));
-        for texture in 0..file.root.textures.len() {
-            if let Some((index, image)) = sources.image_of(texture)? {
-                need("images", index, &image.uri);
-            }
+        let images =
+            (0..file.root.textures.len()).filter_map(|texture| sources.image_of(texture).transpose());
+        for (at, image) in images.collect::<Result<BTreeMap<_, _>, _>>()? {
+            need("images", at, &image.uri);
         }
         absent.check()?;
 
@@ -114,7 +116,7 @@ impl<'a> Sources<'a> {
             Some(scheme) if scheme.eq_ignore_ascii_case("data") => {
                 let (kind, data) =
                     uri.split_once(',').ok_or_else(|| bad("its data URI has no comma".into()))?;
-                let data = std::borrow::Cow::from(percent_decode_str(data));
+                let data = Cow::from(percent_decode_str(data));
                 let encoded = kind.to_ascii_lowercase().ends_with(";base64");
                 Ok(if encoded { from_base64(&data).map_err(bad)? } else { data.into_owned() }.into())
             }

@@ -21,6 +21,7 @@ const STOPS: i32 = 12;
 pub struct Studio<'a> {
     scene: &'a Scene,
     suns: Batch,
+    has_lights: bool,
 }
 
 /// What a model's own lights are multiplied by, and what they then give.
@@ -34,28 +35,32 @@ impl Studio<'_> {
     /// It starts dark. A model that has lights keeps the shadow for its own sun.
     pub fn new(scene: &Scene, has_lights: bool) -> Result<Studio<'_>, Error> {
         scene.lighting(Lighting::new().ambient(0.0));
-        Ok(Studio { scene, suns: scene.suns(BatchOptions::new().shadows(!has_lights)).wait()? })
+        Ok(Studio { scene, suns: scene.suns(BatchOptions::new().shadows(!has_lights)).wait()?, has_lights })
     }
 
-    /// `draw` gives a picture of the model in white.
+    /// `draw` gives a picture of the model in white. One of those is returned.
     pub fn meter(&self, draw: impl Fn() -> Result<Image, Error>) -> Result<(Image, Own), Error> {
-        let mut stops = 0;
-        loop {
-            let exposure = STOP.powi(stops);
+        let expose = |exposure: f32| {
             self.scene.lighting(Lighting::new().exposure(exposure));
-            let image = draw()?;
-            let brightest = |&[red, green, blue, _]: &[u8; 4]| red.max(green).max(blue);
+            draw()
+        };
+        let levels = |image: &Image| -> Vec<u8> {
+            image.data.as_chunks().0.iter().map(|&[red, green, blue, _]| red.max(green).max(blue)).collect()
+        };
+        // What shows in the dark is lines and points, which no light reaches.
+        let (dark, mut light) = (expose(0.0)?, 0.0_f32);
+        for exposure in (0..STOPS).map(|stops| STOP.powi(stops)).take_while(|_| self.has_lights) {
+            let both = levels(&expose(exposure)?).into_iter().zip(levels(&dark));
             let mut lit: Vec<_> =
-                image.data.as_chunks().0.iter().map(brightest).filter(|&level| level > 0).collect();
+                both.filter(|&(lit, dark)| lit > 0 && dark == 0).map(|(lit, _)| lit).collect();
             lit.sort_unstable();
             let level = lit.get(lit.len() * 19 / 20).copied().unwrap_or(0);
-            if level < u8::MAX || stops == STOPS {
-                // If the last was overexposed, a white surface is at least this bright.
-                let light = SRGB.light[usize::from(level)].max(if stops > 0 { STOP } else { 0.0 }) / exposure;
-                return Ok((image, Own { brightness: (OWN / light).min(1.0), light: light.min(OWN) }));
+            light = light.max(SRGB.light[usize::from(level)] / exposure);
+            if level < u8::MAX {
+                break;
             }
-            stops += 1;
         }
+        Ok((dark, Own { brightness: (OWN / light).min(1.0), light: light.min(OWN) }))
     }
 
     pub fn light(&self, own: Own, eye: DQuat) {

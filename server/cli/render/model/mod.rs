@@ -76,7 +76,7 @@ pub fn run(args: &Args, document: Document) -> anyhow::Result<ExitCode> {
     let image = image.with_context(|| format!("cannot draw {name}"))?;
     if image.data.as_chunks().0.iter().all(|&[_, _, _, alpha]| alpha == 0) {
         eprintln!(
-            "warning: nothing of {name} shows from here; its faces may point away, so try another --angle"
+            "warning: nothing of {name} shows from here; its faces may point away, so try another --angle or --zoom"
         );
     }
     draft::save(&args.out, size, |draft| draft.add(&[image]))

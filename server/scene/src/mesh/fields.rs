@@ -39,15 +39,18 @@ pub fn each<T, U>(
 }
 
 /// A place in a list of `count` of `what`.
+#[inline]
 pub fn place(field: &str, place: u32, count: usize, what: &str) -> Result<usize, Error> {
-    if (place as usize) < count {
-        return Ok(place as usize);
-    }
-    Err(Error::new(
+    if (place as usize) < count { Ok(place as usize) } else { Err(past(field, place, count, what)) }
+}
+
+#[cold]
+fn past(field: &str, place: u32, count: usize, what: &str) -> Error {
+    Error::new(
         ErrorCode::OutOfRange,
         field,
         format!("{place} is past the {what}, of which there are {count}"),
-    ))
+    )
 }
 
 /// How many whole values of this width some bytes have.

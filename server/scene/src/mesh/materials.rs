@@ -85,6 +85,7 @@ impl Sampling {
         let scale = pair_or("scale", map.scale, DVec2::ONE, moderate)?;
         let offset = pair_or("offset", map.offset, DVec2::ZERO, moderate)?;
         let (sin, cos) = libm::sincos(finite("rotation", map.rotation)?);
+        // Anticlockwise with v down, as the extension's words and example have it. Its shader turns the other way.
         let [u, v] = [DVec2::new(cos, -sin) * scale.x, DVec2::new(sin, cos) * scale.y];
         Ok(Sampling {
             bitmap: textures.want(map.texture, reading)?,

@@ -95,12 +95,12 @@ impl<'a> Fitting<'a> {
         match &self.skin {
             Some(skin) => Bounds::of(points.map(|(vertex, point)| {
                 let moved = geometry.joints[vertex]
-                    .map(|joint| posture.joints[skin.start + usize::from(joint)].transform_point3(point));
+                    .map(|joint| posture.joints[skin.start + usize::from(joint)].transform_point3a(point));
                 let shares = moved.iter().zip(geometry.weights[vertex]).map(|(point, weight)| point * weight);
-                posture.parts[at].transform_point3(shares.sum())
+                posture.parts[at].transform_point3a(shares.sum())
             })),
             None if posture.parts[at] == Affine3A::IDENTITY => self.shape.bounds,
-            None => Bounds::of(points.map(|(_, point)| posture.parts[at].transform_point3(point))),
+            None => Bounds::of(points.map(|(_, point)| posture.parts[at].transform_point3a(point))),
         }
     }
 }

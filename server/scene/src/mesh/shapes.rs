@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 use multiplane_import::srgb::SRGB;
 use multiplane_proto::columns::{Element, Layout};
 use multiplane_proto::{self as proto, Column, Error, ErrorCode, limits};
@@ -129,7 +129,7 @@ impl Shape {
     }
 
     /// The vertices that are drawn, with their places.
-    pub fn points(&self) -> impl Iterator<Item = (usize, Vec3)> {
+    pub fn points(&self) -> impl Iterator<Item = (usize, Vec3A)> {
         let all = self.geometry.positions.iter().zip(&self.used).enumerate();
         all.filter(|(_, (_, used))| **used).map(|(at, (&point, _))| (at, point.into()))
     }
@@ -139,7 +139,7 @@ impl Shape {
         let mut boxes = vec![Bounds::NOTHING; usize::from(last) + 1];
         for (at, point) in self.points() {
             for joint in self.geometry.joints[at].map(usize::from) {
-                boxes[joint] = boxes[joint].joined(Bounds { least: point, most: point });
+                boxes[joint] = boxes[joint].joined(Bounds::of([point]));
             }
         }
         (0..=last).zip(boxes).filter(|(_, bounds)| !bounds.is_empty()).collect()
@@ -169,9 +169,10 @@ fn share_out((joints, weights): (&mut [u16; 4], &mut [f32; 4])) {
 }
 
 /// In f64, where no product of two sides is too small or too large.
+#[inline]
 fn facing(positions: &[[f32; 3]], triangle: [u32; 3]) -> Option<[f32; 3]> {
-    let [a, b, c] = triangle.map(|index| DVec3::from(positions[index as usize].map(f64::from)));
-    (b - a).cross(c - a).try_normalize().map(|normal| normal.as_vec3().into())
+    let corner = |at: usize| Vec3::from(positions[triangle[at] as usize]).as_dvec3();
+    (corner(1) - corner(0)).cross(corner(2) - corner(0)).try_normalize().map(|normal| normal.as_vec3().into())
 }
 
 const UP: [f32; 3] = [0.0, 1.0, 0.0];

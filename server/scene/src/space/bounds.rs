@@ -1,6 +1,6 @@
 //! Boxes, and the convex volumes that they are tested against.
 
-use glam::{Affine3A, DAffine3, DMat3, DVec3, DVec4, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, DVec4, Vec3, Vec3A};
 
 /// A box along the axes, in a mesh's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,10 +29,12 @@ impl Bounds {
     /// It leaves any other as it is when they are joined.
     pub const NOTHING: Bounds = Bounds { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
 
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Bounds {
-        points
-            .into_iter()
-            .fold(Bounds::NOTHING, |all, point| all.joined(Bounds { least: point, most: point }))
+    #[inline]
+    pub fn of(points: impl IntoIterator<Item = impl Into<Vec3A>>) -> Bounds {
+        let widen = |(least, most): (Vec3A, Vec3A), point: Vec3A| (least.min(point), most.max(point));
+        let (least, most) =
+            points.into_iter().map(Into::into).fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), widen);
+        Bounds { least: least.into(), most: most.into() }
     }
 
     pub fn is_empty(&self) -> bool {
