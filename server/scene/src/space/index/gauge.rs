@@ -1,27 +1,23 @@
 //! Working out the boxes of rows.
 //!
-//! Meshes are done eight at a time in f32, and grown by a bound on its error. Rows with numbers so large or so small that
-//! the bound does not hold are done in f64, as lamps are.
+//! Meshes are done eight at a time in f32. Rows with numbers too large or too small for that are done in f64, as lamps are.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, mask32x8};
-use glam::DVec3;
+use fearless_simd::{Level, dispatch, f32x8};
 use multiplane_proto::columns::Attribute::{self, Orientation, Position, Scale, Visible};
 
-use super::anchor::{Anchor, FINE_GIVE, GIVE};
-use super::block::{Block, FURTHEST, LANES, NOWHERE, ones};
+use super::anchor::Anchor;
+use super::block::{Block, LANES, NOWHERE, ones, prefetch_all};
+use super::placed::{Parents, Piece, Placed};
+use crate::draw::{RUN, prefetch};
 use crate::mesh::Mesh;
 use crate::space::{Bounds, Extent, Places, Rows};
 use crate::state::{NONE, Page, rest_of};
 
-/// What f32 can lose in turning a box, as a share of its size.
-const TURN_GIVE: f32 = 4.0 * GIVE;
-/// A parent's scale and the square of a quaternion's length are within this factor of 1, unless f64 is used.
-const ORDINARY: f32 = 1e10;
-/// More than what underflow can then lose.
-const TINY: f32 = 1e-20;
+/// Where few blocks have changed, it asks for memory this many of them before it needs it.
+const AHEAD: usize = 4;
 
 /// What each row of a batch is the place of.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,27 +47,6 @@ pub(super) struct Gauge<'a> {
     pub within: Range<usize>,
 }
 
-type Vector<S> = [f32x8<S>; 3];
-
-/// The parents of eight rows, each with the batch's origin and the anchor taken in.
-struct Parents {
-    slots: [Option<u32>; LANES],
-    /// Three columns and a translation.
-    matrix: [[[f32; LANES]; 3]; 4],
-    /// The most that each stretches anything along an axis, and the error that is in its translation.
-    stretch: [f32; LANES],
-    error: [f32; LANES],
-}
-
-/// The transforms of eight rows.
-struct Placed<S: Simd> {
-    scale: Vector<S>,
-    columns: [Vector<S>; 3],
-    at: Vector<S>,
-    stretch: f32x8<S>,
-    error: f32x8<S>,
-}
-
 impl Gauge<'_> {
     /// Gives the rows that are marked their boxes. `marks` and `blocks` are those of the whole page.
     pub fn measure(&self, marks: &[u8], blocks: &mut [Block]) {
@@ -82,26 +57,21 @@ impl Gauge<'_> {
     fn measure_with<S: Simd>(&self, simd: S, marks: &[u8], blocks: &mut [Block]) {
         let (Range { start, end }, visible) = (self.within.clone(), self.rows.pages[Visible as usize]);
         let pieces = match self.shape {
-            Shape::Mesh(pieces) => {
-                pieces.map(|piece| piece.map(|(bounds, radius)| narrow(bounds.extent(), radius)))
-            }
+            Shape::Mesh(pieces) => pieces.map(|piece| piece.map(Piece::new)),
             Shape::Lamp => [None; 2],
         };
-        let offset = self.rows.origin - self.anchor.0;
-        let offset =
-            [offset.as_vec3(), (offset - offset.as_vec3().as_dvec3()).as_vec3()].map(|it| it.to_array());
-        let error =
-            self.error(self.rows.origin.abs()) + offset[1].iter().map(|it| it.abs() * GIVE).sum::<f32>();
-        let mut parents = Parents {
-            slots: [None; LANES],
-            matrix: Default::default(),
-            stretch: [0.0; LANES],
-            error: [0.0; LANES],
-        };
+        let mut parents = Parents::new(self.rows.origin, self.anchor);
+        let (mut list, mut count) = ([0; RUN / LANES], 0);
         for at in start / LANES..end.div_ceil(LANES) {
-            if marks[at] == 0 {
-                continue;
-            }
+            list[count] = at as u16;
+            count += usize::from(marks[at] != 0);
+        }
+        // The processor foresees by itself the blocks that follow one another.
+        let is_sparse = 2 * count * LANES < end - start;
+        let mut later = list[..if is_sparse { count } else { 0 }].iter().map(|&at| usize::from(at));
+        later.by_ref().take(AHEAD).for_each(|at| self.ask_for(at, blocks));
+        for at in list[..count].iter().map(|&at| usize::from(at)) {
+            later.next().into_iter().for_each(|at| self.ask_for(at, blocks));
             let (block, first) = (&mut blocks[at], at * LANES);
             let lanes = start.saturating_sub(first)..(end - first).min(LANES);
             let marked = marks[at] & (0xff << lanes.start) & (0xff >> (LANES - lanes.end));
@@ -109,51 +79,37 @@ impl Gauge<'_> {
             for lane in ones(if visible.is_uniform() { 0 } else { marked }) {
                 shown &= !(u8::from(visible.word(first + lane - start) == 0) << lane);
             }
-            let mut left = shown;
+            let mut done = 0;
             if pieces[0].is_some() || pieces[1].is_some() {
-                let (mut placed, position, mut sound) = self.read(simd, first);
+                let position = self.wide(simd, Position, first);
+                let mut placed =
+                    Placed::new(simd, self.wide(simd, Orientation, first), self.wide(simd, Scale, first));
                 if self.parents.is_empty() {
-                    for axis in 0..3 {
-                        placed.at[axis] = position[axis] + offset[0][axis] + offset[1][axis];
-                    }
-                    placed.error = f32x8::splat(simd, error);
+                    placed.stand(simd, position, &parents);
                 } else {
                     for lane in ones(shown) {
-                        self.hang(&mut parents, lane, self.parents[first + lane - start]);
+                        parents.take(lane, self.parents[first + lane - start], self.places);
                     }
                     placed.hang(simd, position, &parents);
                 }
-                sound &= placed.enclose(simd, &pieces, shown, block);
-                left &= !sound;
+                done = placed.enclose(simd, &pieces, marked, block) & shown;
             }
-            for lane in ones(left | marked & !shown) {
-                block.set(
-                    lane,
-                    if shown >> lane & 1 == 1 { self.exact(first + lane - start) } else { NOWHERE },
-                );
+            for lane in ones(marked & !done) {
+                let is_shown = shown >> lane & 1 == 1;
+                block.set(lane, if is_shown { self.exact(first + lane - start) } else { NOWHERE });
             }
         }
     }
 
-    /// A block's rows with no translation, their positions, and a bit for each whose quaternion is ordinary.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, first: usize) -> (Placed<S>, Vector<S>, u8) {
-        let [x, y, z, w] = self.wide(simd, Orientation, first);
-        let squared = x * x + y * y + z * z + w * w;
-        let twice = f32x8::splat(simd, 2.0) / squared;
-        let (x2, y2, z2, one) = (x * twice, y * twice, z * twice, f32x8::splat(simd, 1.0));
-        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-        let (wx, wy, wz, zero) = (w * x2, w * y2, w * z2, f32x8::splat(simd, 0.0));
-        let columns = [
-            [one - (yy + zz), xy + wz, xz - wy],
-            [xy - wz, one - (xx + zz), yz + wx],
-            [xz + wy, yz - wx, one - (xx + yy)],
-        ];
-        let ([sx, sy, sz, _], [px, py, pz, _]) =
-            (self.wide(simd, Scale, first), self.wide(simd, Position, first));
-        let sound = squared.simd_ge(1.0 / ORDINARY) & squared.simd_le(ORDINARY);
-        let placed = Placed { scale: [sx, sy, sz], columns, at: [zero; 3], stretch: one, error: zero };
-        (placed, [px, py, pz], sound.to_bitmask() as u8)
+    fn ask_for(&self, at: usize, blocks: &[Block]) {
+        prefetch_all(&blocks[at]);
+        for column in [Orientation as usize, rest_of(Orientation), Scale as usize, rest_of(Scale)] {
+            let ((words, step), row) =
+                (self.rows.pages[column].words(), (at * LANES).saturating_sub(self.within.start));
+            prefetch(words.as_ptr().wrapping_add(row * step));
+            prefetch(words.as_ptr().wrapping_add((row + LANES - 1) * step));
+        }
     }
 
     #[inline(always)]
@@ -183,32 +139,6 @@ impl Gauge<'_> {
         }
     }
 
-    /// What f64 can lose in a point that is the sum of terms this large.
-    #[inline(always)]
-    fn error(&self, terms: DVec3) -> f32 {
-        ((terms + self.anchor.0.abs()).element_sum() * FINE_GIVE) as f32 + TINY
-    }
-
-    #[inline(always)]
-    fn hang(&self, parents: &mut Parents, lane: usize, slot: u32) {
-        if parents.slots[lane].replace(slot) == Some(slot) {
-            return;
-        }
-        let (parent, origin) = (self.places.of(slot), self.rows.origin);
-        let (matrix, at) = (parent.matrix3, parent.transform_point3(origin) - self.anchor.0);
-        for (lanes, column) in
-            parents.matrix.iter_mut().zip([matrix.x_axis, matrix.y_axis, matrix.z_axis, at])
-        {
-            [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = column.as_vec3().to_array();
-        }
-        let stretch = (matrix.x_axis.abs() + matrix.y_axis.abs() + matrix.z_axis.abs()).max_element();
-        let error = self.error(parent.translation.abs() + origin.abs() * stretch)
-            + at.abs().max_element() as f32 * GIVE;
-        let is_ordinary = (1.0 / ORDINARY..=ORDINARY).contains(&(stretch as f32));
-        (parents.stretch[lane], parents.error[lane]) =
-            (stretch as f32, if is_ordinary { error } else { f32::NAN });
-    }
-
     fn exact(&self, row: usize) -> Bounds {
         let parent = self.places.of(self.parents.get(row).copied().unwrap_or(NONE));
         match self.shape {
@@ -225,64 +155,4 @@ impl Gauge<'_> {
             }
         }
     }
-}
-
-/// A middle, a half size and a radius.
-type Piece = ([f32; 3], [f32; 3], f32);
-
-fn narrow(Extent { middle, half }: Extent, radius: f32) -> Piece {
-    (middle.as_vec3().to_array(), half.as_vec3().to_array().map(|it| it.max(TINY)), radius)
-}
-
-impl<S: Simd> Placed<S> {
-    #[inline(always)]
-    fn hang(&mut self, simd: S, position: Vector<S>, parents: &Parents) {
-        let own = self.columns;
-        for axis in 0..3 {
-            let row: Vector<S> = [
-                parents.matrix[0][axis].simd_into(simd),
-                parents.matrix[1][axis].simd_into(simd),
-                parents.matrix[2][axis].simd_into(simd),
-            ];
-            for (column, own) in self.columns.iter_mut().zip(own) {
-                column[axis] = dot(row, own);
-            }
-            self.at[axis] = dot(row, position) + f32x8::from_slice(simd, &parents.matrix[3][axis]);
-        }
-        self.stretch = parents.stretch.simd_into(simd);
-        let reach = position[0].abs().max(position[1].abs()).max(position[2].abs());
-        self.error = (reach * self.stretch).mul_add(GIVE, parents.error);
-    }
-
-    /// Writes the boxes of some lanes, and returns a bit for each whose numbers did not overflow.
-    #[inline(always)]
-    fn enclose(&self, simd: S, pieces: &[Option<Piece>; 2], lanes: u8, block: &mut Block) -> u8 {
-        let (mut least, mut most) = ([f32x8::splat(simd, FURTHEST); 3], [f32x8::splat(simd, -FURTHEST); 3]);
-        let (mut total, [x, y, z]) = (f32x8::splat(simd, 0.0), self.scale);
-        for &(middle, half, radius) in pieces.iter().flatten() {
-            let middle = [x * middle[0], y * middle[1], z * middle[2]];
-            let half = [x.abs() * half[0], y.abs() * half[1], z.abs() * half[2]];
-            let size = middle[0].abs() + middle[1].abs() + middle[2].abs() + half[0] + half[1] + half[2];
-            let margin = (size * self.stretch).mul_add(TURN_GIVE, self.error) + radius;
-            for axis in 0..3 {
-                let row = [self.columns[0][axis], self.columns[1][axis], self.columns[2][axis]];
-                let at = dot(row, middle) + self.at[axis];
-                let half = dot([row[0].abs(), row[1].abs(), row[2].abs()], half) + margin;
-                let reach = at.abs() + half;
-                let half = reach.mul_add(GIVE, half);
-                (least[axis], most[axis]) = (least[axis].min(at - half), most[axis].max(at + half));
-                total += reach;
-            }
-        }
-        let chosen = mask32x8::from_bitmask(simd, lanes.into());
-        for (side, new) in block.0.iter_mut().zip([least[0], least[1], least[2], most[0], most[1], most[2]]) {
-            chosen.select(new, f32x8::from_slice(simd, side)).store_slice(side);
-        }
-        total.simd_le(FURTHEST / 2.0).to_bitmask() as u8
-    }
-}
-
-#[inline(always)]
-fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> f32x8<S> {
-    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }

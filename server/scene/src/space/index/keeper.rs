@@ -1,7 +1,7 @@
 //! Keeping a tree up to date with the boxes, and replacing it when that is no longer the cheaper way.
 
 use super::mirror::Mirror;
-use super::pace::GRAFT;
+use super::pace::{BUILD, GRAFT, MOVE};
 use super::tree::{Backlog, Building, Tree};
 
 /// A tree of up to this many rows is built on the spot, which takes about a third of a millisecond.
@@ -43,7 +43,8 @@ impl Keeper {
             let load = tree.load(backlog, mirrors);
             let is_too_much = match budget {
                 Some(budget) => {
-                    load.grafts + load.moves > rows / 2 || load.gone as f32 * GRAFT > 4.0 * budget
+                    load.grafts as f32 * GRAFT + load.moves as f32 * MOVE > rows as f32 * BUILD
+                        || load.gone as f32 * GRAFT > 4.0 * budget
                 }
                 None => load.grafts > rows / 2,
             };

@@ -12,6 +12,7 @@ mod keeper;
 mod marks;
 mod mirror;
 mod pace;
+mod placed;
 mod planes;
 mod scan;
 #[cfg(test)]
@@ -32,7 +33,7 @@ use super::{Places, Volume};
 use crate::state::{Scene, Stage};
 
 /// With `auto`, a frame may spend twice what scanning would cost on the tree, or this much in the units of [`pace`].
-const LEAST_BUDGET: f32 = 500_000.0;
+const LEAST_BUDGET: f32 = 1e6;
 
 /// A row of a batch of meshes or lamps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

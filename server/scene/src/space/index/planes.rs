@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use glam::DVec4;
 
 use super::anchor::{Anchor, FINE_GIVE, GIVE};
-use super::block::{Block, FURTHEST, LANES};
+use super::block::{Block, FURTHEST, LANES, ones};
 use crate::space::Volume;
 
 /// A plane that is further away than this is brought here. All boxes that have a place are still on one side of it.
@@ -24,7 +24,7 @@ struct Plane {
 
 /// A volume, from the anchor, and grown by what rounding could lose.
 pub(super) struct Planes {
-    all: [Plane; 6],
+    list: [Plane; Planes::MOST],
     count: usize,
 }
 
@@ -42,31 +42,38 @@ impl Plane {
 }
 
 impl Planes {
+    pub const MOST: usize = 6;
+
     pub fn new(volume: &Volume, anchor: Anchor) -> Planes {
         // With no planes, this one still leaves out the boxes that are nowhere.
-        let mut all = [Plane::new(DVec4::new(1.0, 0.0, 0.0, f64::INFINITY), volume, anchor); 6];
+        let mut list = [Plane::new(DVec4::new(1.0, 0.0, 0.0, f64::INFINITY), volume, anchor); Planes::MOST];
         let given = volume.planes().iter().filter(|plane| plane.truncate().length_squared() > 0.5);
         let count =
-            all.iter_mut().zip(given).map(|(own, &plane)| *own = Plane::new(plane, volume, anchor)).count();
-        Planes { all, count: count.max(1) }
+            list.iter_mut().zip(given).map(|(own, &plane)| *own = Plane::new(plane, volume, anchor)).count();
+        Planes { list, count: count.max(1) }
     }
 
-    /// A bit for each box that is not wholly outside of any plane.
-    #[inline(always)]
-    pub fn touch<S: Simd, const N: usize>(&self, simd: S, blocks: &[Block; N]) -> u64 {
-        self.pass(simd, blocks, 1)
+    /// A bit for each.
+    pub fn all(&self) -> u8 {
+        (1 << self.count) - 1
     }
 
-    /// A bit for each box that is wholly inside of all, or is nowhere.
+    /// A bit for each box that is not wholly outside of any of some planes.
     #[inline(always)]
-    pub fn hold<S: Simd, const N: usize>(&self, simd: S, blocks: &[Block; N]) -> u64 {
-        self.pass(simd, blocks, 0)
+    pub fn touch<S: Simd, const N: usize>(&self, simd: S, planes: u8, blocks: &[Block; N]) -> u64 {
+        self.pass(simd, planes, blocks, 1)
+    }
+
+    /// A bit for each box that is wholly inside of them all, or is nowhere.
+    #[inline(always)]
+    pub fn hold<S: Simd, const N: usize>(&self, simd: S, planes: u8, blocks: &[Block; N]) -> u64 {
+        self.pass(simd, planes, blocks, 0)
     }
 
     #[inline(always)]
-    fn pass<S: Simd, const N: usize>(&self, simd: S, blocks: &[Block; N], corner: usize) -> u64 {
+    fn pass<S: Simd, const N: usize>(&self, simd: S, planes: u8, blocks: &[Block; N], corner: usize) -> u64 {
         let mut least = [f32x8::splat(simd, 0.0); N];
-        for plane in &self.all[..self.count] {
+        for plane in ones(planes).map(|plane| &self.list[plane]) {
             let sides = plane.corners[corner];
             for at in 0..N {
                 let mut distance = f32x8::splat(simd, plane.offset);

@@ -118,15 +118,15 @@ impl Tree {
             }
             let Some(mirror) = mirror else { return false };
             moved.truncate(moved.partition_point(|&row| (row as usize) < rows));
-            let (mut left, mut leaps) = (moved.len(), 0);
+            let (mut left, mut moves, mut leaps) = (moved.len(), 0, 0);
             for rows in moved.rchunks(AT_ONCE) {
                 if budget > 0.0 {
-                    let grafts = self.place_rows(&mirror.boxes, rows);
-                    budget -= rows.len() as f32 * MOVE + grafts as f32 * 2.0 * GRAFT;
-                    (left, leaps) = (left - rows.len(), leaps + grafts);
+                    let [seated, unseated] = self.place_rows(&mirror.boxes, rows);
+                    budget -= seated as f32 * MOVE + (rows.len() - seated + 2 * unseated) as f32 * GRAFT;
+                    (left, moves, leaps) = (left - rows.len(), moves + seated, leaps + unseated);
                 }
             }
-            mirror.pace.note_leaps(leaps, moved.len() - left);
+            mirror.pace.note_leaps(leaps, moves);
             moved.truncate(left);
             left > 0
         });
@@ -144,6 +144,9 @@ impl Tree {
         seats.truncate(seats.len() - gone.len());
         let first = gone.first().map_or(seats.len(), |&row| row as usize);
         for (row, seat) in seats.iter().enumerate().skip(first) {
+            if let Some((leaf, lane)) = seats.get(row + AT_ONCE).and_then(|seat| seat.place()) {
+                prefetch_all(&self.nodes[leaf].contents.entries[lane]);
+            }
             if let Some((leaf, lane)) = seat.place() {
                 self.nodes[leaf].contents.entries[lane].row = row as u32;
             }
@@ -161,8 +164,8 @@ impl Tree {
         is_done
     }
 
-    /// Returns how many of the rows had to leave a leaf or join one.
-    fn place_rows(&mut self, boxes: &Boxes, rows: &[u32]) -> usize {
+    /// Returns how many of the rows were in leaves, and how many had to leave those.
+    fn place_rows(&mut self, boxes: &Boxes, rows: &[u32]) -> [usize; 2] {
         let seats = &self.seats[&boxes.id];
         let places = || rows.iter().filter_map(|&row| seats[row as usize].place());
         rows.iter().for_each(|&row| prefetch_all(boxes.block(row)));
@@ -173,11 +176,12 @@ impl Tree {
         for (parent, lane) in places().filter_map(|(leaf, _)| self.nodes[leaf].contents.above.place()) {
             prefetch_all(&self.nodes[parent].blocks[lane / LANES]);
         }
+        let seated = places().count();
         let leaps = |&&row: &&u32| {
             let (object, seat) = (Object { batch: boxes.id, row }, self.seats[&boxes.id][row as usize]);
             self.place(object, seat, boxes.get(row), boxes.home(row))
         };
-        rows.iter().filter(leaps).count()
+        [seated, rows.iter().filter(leaps).count()]
     }
 
     /// Writes the boxes of the rows that can stay in their leaves, and leaves the others in the list.

@@ -88,7 +88,7 @@ pub(super) fn cut(items: &mut [Item], count: usize) -> (&mut [Item], &mut [Item]
 
 /// The small and the large. None counts as large if many would.
 fn set_large_apart(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
-    let (largest, mut small) = (spread(items).max_element() / 2.0, items.len());
+    let (largest, mut small) = (spread(items).max_element() / 4.0, items.len());
     for at in (0..items.len()).rev() {
         if (items[at].bounds.most - items[at].bounds.least).max_element() > largest {
             small -= 1;
@@ -100,8 +100,9 @@ fn set_large_apart(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
 
 /// How far apart their middles are. Only a few are looked at, which is quick, and seldom takes in one that is far away.
 fn spread(items: &[Item]) -> Vec3 {
-    let few = (0..16)
-        .map(|at| items[(at * 0x9e37_79b9_u64 % (1 << 32) * items.len() as u64 >> 32) as usize].bounds);
+    // Multiples of the golden ratio are evenly spread, and fall in with no pattern in the rows.
+    let place = |at: u32| (u64::from(at.wrapping_mul(0x9e37_79b9)) * items.len() as u64) >> 32;
+    let few = (0..16).map(|at| items[place(at) as usize].bounds);
     let middles = Bounds::of(few.map(|bounds| (bounds.least + bounds.most) / 2.0));
     middles.most - middles.least
 }

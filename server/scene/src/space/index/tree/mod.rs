@@ -43,7 +43,7 @@ impl Tree {
         self.wear > self.count / 2 + WIDTH
     }
 
-    /// Gives an object another box, or none. Returns whether it had to leave its leaf or join one.
+    /// Gives an object another box, or none. Returns whether it had to leave its leaf.
     #[inline]
     fn place(&mut self, object: Object, seat: Seat, bounds: Bounds, home: u32) -> bool {
         if let Some((leaf, lane)) = seat.place() {
@@ -56,7 +56,7 @@ impl Tree {
         if !bounds.is_empty() {
             self.insert(Item { bounds, entry: object }, home);
         }
-        seat != Seat::NONE || !bounds.is_empty()
+        seat != Seat::NONE
     }
 
     /// Changes a box where it is, and returns whether that was near enough. If not, it must be removed.
