@@ -9,6 +9,7 @@ mod batches;
 mod cameras;
 mod commands;
 mod crowd;
+mod culling;
 mod delivery;
 mod docs;
 mod effects;

@@ -4,6 +4,7 @@ pub mod daemon;
 pub mod painter;
 pub mod random;
 pub mod random_figures;
+pub mod random_space;
 pub mod random_tree;
 pub mod random_world;
 pub mod raw;
