@@ -142,7 +142,7 @@ fn load_draws_the_city_alike_however_it_is_culled_and_however_large_it_is() {
     let [bvh, scan] = ["bvh", "scan"].map(|cull| city(&format!("--cull {cull} --backend cpu")));
     assert_eq!([count(&bvh, "objects"), count(&bvh, "walked"), count(&scan, "walked")], [202_000, 2, 0]);
     assert!(
-        (1_500..3_000).contains(&count(&bvh, "visible")) && (15..60).contains(&count(&bvh, "lights")),
+        (1_500..3_000).contains(&count(&bvh, "visible")) && (20..80).contains(&count(&bvh, "lights")),
         "{bvh}"
     );
     assert!(count(&bvh, "casters") > 0 && count(&bvh, "tested") * 5 < count(&scan, "tested"), "{bvh}");

@@ -10,6 +10,7 @@ use clap::Parser;
 use multiplane_workloads::{Kind, SPRITES, VIEW, Workload};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::allocator::keep_freed_memory;
 use crate::instance::Instance;
 use crate::order::Order;
 use crate::picture;
@@ -75,17 +76,6 @@ pub fn main<P: Peer>() -> Result<()> {
     Ok(())
 }
 
-/// llvmpipe frees its bins after every frame. If they go back to the kernel, the next frame has to
-/// fault them in again.
-fn keep_freed_memory() {
-    // SAFETY: these only set thresholds, and no other thread is running yet.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 30);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-    }
-}
-
 fn measure<P: Peer>(args: &Args) -> Result<Report> {
     let mut workload = Workload::new(args.scene, args.sprites.get());
     // Tearing the driver down would count against the peer's start-up time.
@@ -121,9 +111,9 @@ fn measure<P: Peer>(args: &Args) -> Result<Report> {
         adapter: peer.adapter(),
         fps: 1e3 * round_trip.len() as f64 / round_trip.iter().sum::<f64>(),
         round_trip_ms: Percentiles::of(round_trip),
-        apply_ms: None,
         prepare_ms: Percentiles::of(prepare),
         composite_ms: Percentiles::of(composite),
         hash: format!("{hash:016x}"),
+        ..Report::default()
     })
 }

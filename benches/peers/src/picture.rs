@@ -15,8 +15,8 @@ pub fn save_bgra(pixels: &[u8], path: &Path) -> Result<()> {
 
 /// The pictures of `worlds` are stacked from the top.
 pub fn open(scene: Scene, path: &Path) -> Result<RgbaImage> {
-    let stacked = [worlds::VIEW_SIDE, worlds::VIEW_SIDE * worlds::WORLDS as u32];
-    let expected = if scene == Scene::Worlds { stacked } else { VIEW };
+    let [width, height] = scene.view();
+    let expected = [width, if scene == Scene::Worlds { height * worlds::WORLDS as u32 } else { height }];
     let picture = image::open(path).with_context(|| format!("cannot read {}", path.display()))?.into_rgba8();
     let size = <[u32; 2]>::from(picture.dimensions());
     ensure!(size == expected, "{} is {size:?} pixels, not {expected:?}", path.display());
@@ -31,6 +31,7 @@ pub struct Difference {
     worst: u8,
 }
 
+#[derive(Clone, Copy)]
 pub struct Tolerance {
     /// The error that rounding explains.
     levels: u8,
@@ -43,6 +44,13 @@ impl Tolerance {
     /// Multiplane places sprites to 1/256 of a pixel, so one that is all but halfway between two pixels can go
     /// to the other: about one character in 250.
     pub const CROWD: Tolerance = Tolerance { levels: 3, outliers: 0.007 };
+    /// Bevy fits its shadow maps in its own way, which moves the edges of shadows. The first finds wrong light over a
+    /// wide area, and the second small things that are missing.
+    pub const CITY: [Tolerance; 2] =
+        [Tolerance { levels: 4, outliers: 0.05 }, Tolerance { levels: 48, outliers: 0.001 }];
+    /// Its `StandardMaterial` also reflects a little differently, and has another bias and filter for shadows.
+    pub const CITY_STANDARD: [Tolerance; 2] =
+        [Tolerance { levels: 16, outliers: 0.1 }, Tolerance { levels: 64, outliers: 0.002 }];
 }
 
 impl From<Kind> for Tolerance {

@@ -2,25 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     pub adapter: String,
     pub fps: f64,
     /// The whole frame, from the moved sprites to readable pixels.
     pub round_trip_ms: Percentiles,
-    /// Only Multiplane has it.
+    /// Only Multiplane has these four.
     #[serde(skip_serializing)]
     pub apply_ms: Option<Percentiles>,
+    #[serde(skip_serializing)]
+    pub cull_ms: Option<Percentiles>,
+    #[serde(skip_serializing)]
+    pub visible: Option<u64>,
+    #[serde(skip_serializing)]
+    pub daemon_bytes: Option<u64>,
     /// For a peer, sorting and building the instances.
     pub prepare_ms: Percentiles,
     /// For a peer, upload, draw and readback.
     pub composite_ms: Percentiles,
     /// Of the last picture. Renderers round differently, so it compares only runs of the same one.
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     pub hash: String,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Percentiles {
     pub p50: f64,
     pub p99: f64,

@@ -1,6 +1,6 @@
 //! A renderer as a command. All take the same flags and print the same report.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -78,6 +78,21 @@ impl Contender {
 
     pub fn pixi() -> Result<Contender> {
         Contender::interpreted(Path::new("node"), "pixi", "pixi/main.js")
+    }
+
+    pub fn bevy(program: &Path) -> Contender {
+        Contender {
+            name: "bevy".into(),
+            program: program.into(),
+            leading_args: Vec::new(),
+            figure: |report| report.round_trip_ms.p50,
+        }
+    }
+
+    /// The same with more flags, under another name.
+    pub fn variant(mut self, name: &str, flags: &[impl AsRef<OsStr>]) -> Contender {
+        self.leading_args.extend(flags.iter().map(OsString::from));
+        Contender { name: name.into(), ..self }
     }
 
     fn script(python: &Path, name: &str) -> Result<Contender> {

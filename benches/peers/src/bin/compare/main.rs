@@ -1,5 +1,6 @@
 //! Runs Multiplane beside its peers, checks that they draw the same pictures, and prints tables.
 
+mod city;
 mod contender;
 mod pixi;
 mod python;
@@ -10,8 +11,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum, value_parser};
 use multiplane_peers::load::parse_scene;
-use multiplane_peers::picture::{self, Difference};
+use multiplane_peers::picture::{self, Difference, Tolerance};
 use multiplane_peers::report::Percentiles;
+use multiplane_workloads::city::INSTANCES;
 use multiplane_workloads::crowd::CHARACTERS;
 use multiplane_workloads::{Kind, SPRITES, Scene};
 
@@ -28,7 +30,13 @@ struct Args {
     /// A Python with the SDK and python/requirements.txt installed
     #[arg(long, default_value = "python3")]
     python: PathBuf,
-    #[arg(long, value_delimiter = ',', default_value = "quads,python,worlds,pixi,figures")]
+    /// The program that bevy/ builds
+    #[arg(long, default_value = "bevy-city")]
+    bevy: PathBuf,
+    /// Settings for it, as in --bevy-flags=--gpu-preprocessing,--indirect
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    bevy_flags: Vec<String>,
+    #[arg(long, value_delimiter = ',', default_value = "quads,python,worlds,pixi,figures,city,culling,size")]
     tables: Vec<Table>,
     /// Multiplane's compositor. The peers always take the best adapter that they find
     #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
@@ -42,13 +50,19 @@ struct Args {
     /// Characters in `crowd`
     #[arg(long, default_value_t = CHARACTERS as u32, value_parser = value_parser!(u32).range(1..))]
     characters: u32,
+    /// Mesh instances in `city`
+    #[arg(long, default_value_t = INSTANCES as u32, value_parser = value_parser!(u32).range(1..))]
+    instances: u32,
     /// Frames to draw in each round before timing starts
     #[arg(long, default_value_t = 3)]
     warmup: u32,
     /// Frames to time in each round
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
-    /// The same for every table but the first, since their margins are narrower and their frames quicker
+    /// The same for the tables `culling` and `size`
+    #[arg(long, default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
+    cull_frames: u32,
+    /// The same for the tables with Python or PixiJS, since their margins are narrower and their frames quicker
     #[arg(long, default_value_t = 50, value_parser = value_parser!(u32).range(1..))]
     python_frames: u32,
     /// Turns that each renderer gets at each scene
@@ -71,10 +85,20 @@ enum Table {
     Pixi,
     /// Circles, labels, a heat map and CarRacing from Python, against pygame
     Figures,
+    /// Multiplane over the rings against Bevy, on `city`
+    City,
+    /// Our tree, our scan and the choice between them, on `city`
+    Culling,
+    /// `city` against one ten times as large, in time and in memory
+    Size,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    let in_city = |table: fn(&Args) -> Result<String>, frames| {
+        println!("{}", table(&args)?);
+        anyhow::Ok((format!("{} instances", args.instances), frames))
+    };
     for table in &args.tables {
         let (content, frames) = match table {
             Table::Quads => {
@@ -99,6 +123,9 @@ fn main() -> Result<()> {
                 python::print_figures(&args)?;
                 ("From Python".into(), args.python_frames)
             }
+            Table::City => in_city(city::bevy_table, args.frames)?,
+            Table::Culling => in_city(city::culling_table, args.cull_frames)?,
+            Table::Size => in_city(city::size_table, args.cull_frames)?,
         };
         println!(
             "\n{content}, {} rounds of {frames} frames, {} cores, `--backend {}`. The pictures agree.\n",
@@ -140,32 +167,35 @@ fn start_row(contenders: &[Contender], starts: u32) -> Result<Row> {
 
 fn scene_row(contenders: &[Contender], scene: Kind, args: &Args) -> Result<Row> {
     let &Args { sprites, warmup, frames, rounds, .. } = args;
-    let folder = tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?;
-    let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
-    let runs = alternate(contenders, rounds, |contender| {
-        contender.run(&Job {
-            scene: Scene::Scatter(scene),
-            sprites,
-            warmup,
-            frames,
-            out: Some(&path(contender)),
-        })
-    })?;
-    let ours = picture::open(Scene::Scatter(scene), &path(&contenders[0]))?;
-    for peer in &contenders[1..] {
-        let difference =
-            Difference::between(scene, &ours, &picture::open(Scene::Scatter(scene), &path(peer))?);
-        eprintln!("{}, against {}: {difference}", scene.name(), peer.name);
-        if !difference.is_tolerable() {
-            bail!("the pictures of {} differ; they are in {}", scene.name(), folder.keep().display());
-        }
-    }
+    let job = Job { scene: Scene::Scatter(scene), sprites, warmup, frames, out: None };
+    let runs = race(contenders, &job, &[scene.into()], rounds)?;
     let cells = contenders.iter().zip(runs).enumerate().map(|(at, (contender, runs))| Cell {
         ms: median(&runs, |run| (contender.figure)(&run.report)),
         free_ms: (at > 0).then(|| median(&runs, |run| run.report.prepare_ms.p50)),
         adapter: runs[0].report.adapter.clone(),
     });
     Ok(Row { label: format!("`{}`", scene.name()), target: table::target(scene), cells: cells.collect() })
+}
+
+/// As [`alternate`], but every contender's last picture must be like the first one's.
+fn race(contenders: &[Contender], job: &Job, tolerances: &[Tolerance], rounds: u32) -> Result<Vec<Vec<Run>>> {
+    let (scene, folder) = (job.scene, tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?);
+    let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
+    let runs = alternate(contenders, rounds, |contender| {
+        contender.run(&Job { out: Some(&path(contender)), ..*job })
+    })?;
+    let ours = picture::open(scene, &path(&contenders[0]))?;
+    for peer in &contenders[1..] {
+        let theirs = picture::open(scene, &path(peer))?;
+        for &tolerance in tolerances {
+            let difference = Difference::between(tolerance, &ours, &theirs);
+            eprintln!("{}, against {}: {difference}", scene.name(), peer.name);
+            if !difference.is_tolerable() {
+                bail!("the pictures of {} differ; they are in {}", scene.name(), folder.keep().display());
+            }
+        }
+    }
+    Ok(runs)
 }
 
 /// Each contender's runs. They take turns, and another goes first in each round, so that a slow

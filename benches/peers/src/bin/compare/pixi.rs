@@ -1,12 +1,13 @@
 //! Multiplane beside PixiJS, on `crowd`.
 
-use anyhow::{Result, bail};
-use multiplane_peers::picture::{self, Difference, Tolerance};
+use anyhow::Result;
+use multiplane_peers::picture::Tolerance;
 use multiplane_peers::report::Report;
 use multiplane_workloads::Scene;
 
 use crate::contender::{Contender, Job};
-use crate::{Args, alternate, median};
+use crate::table::met;
+use crate::{Args, median, race};
 
 /// How many times as long as our preparing PixiJS's script should take.
 const TARGET: f64 = 5.0;
@@ -16,24 +17,19 @@ const WARMUP: u32 = 20;
 /// The table, as Markdown.
 pub fn table(args: &Args) -> Result<String> {
     let contenders = [Contender::multiplane(&args.multiplane, &args.backend, "ring"), Contender::pixi()?];
-    let (scene, folder) = (Scene::Crowd, tempfile::Builder::new().prefix("multiplane-peers-").tempdir()?);
-    let path = |contender: &Contender| folder.path().join(format!("{}.png", contender.name));
-    let runs = alternate(&contenders, args.rounds, |contender| {
-        let (sprites, frames) = (args.characters, args.python_frames);
-        contender.run(&Job { scene, sprites, warmup: WARMUP, frames, out: Some(&path(contender)) })
-    })?;
-    let [ours, theirs] = contenders.each_ref().map(|contender| picture::open(scene, &path(contender)));
-    let difference = Difference::between(Tolerance::CROWD, &ours?, &theirs?);
-    eprintln!("crowd, against pixi: {difference}");
-    if !difference.is_tolerable() {
-        bail!("the pictures of crowd differ; they are in {}", folder.keep().display());
-    }
+    let job = Job {
+        scene: Scene::Crowd,
+        sprites: args.characters,
+        warmup: WARMUP,
+        frames: args.python_frames,
+        out: None,
+    };
+    let runs = race(&contenders, &job, &[Tolerance::CROWD], args.rounds)?;
 
     let times = |time: fn(&Report) -> f64| [0, 1].map(|at| median(&runs[at], |run| time(&run.report)));
     let row = |label: &str, [ours, theirs]: [f64; 2], target: Option<f64>| {
-        let verdict = target.map_or("|".into(), |target| {
-            format!("{target}× | {}", if theirs / ours >= target { "yes" } else { "**no**" })
-        });
+        let verdict =
+            target.map_or("|".into(), |target| format!("{target}× | {}", met(theirs / ours >= target)));
         format!("| {label} | {ours:.2} | {theirs:.2} | {:.2}× | {verdict} |", theirs / ours)
     };
     let applying = times(|report| report.prepare_ms.p50 + report.apply_ms.map_or(0.0, |apply| apply.p50));

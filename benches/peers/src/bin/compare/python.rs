@@ -8,7 +8,7 @@ use multiplane_peers::picture::{self, Difference};
 use multiplane_workloads::{Kind, Scene};
 
 use crate::contender::{Contender, Job};
-use crate::{Args, alternate, median};
+use crate::{Args, alternate, median, table};
 
 /// How many times as fast as pygame's `fblits` call Python's round trip should be.
 const PYGAME_TARGET: f64 = 1.5;
@@ -45,7 +45,7 @@ pub fn table(scenes: &[Scene], sprites: u32, args: &Args) -> Result<String> {
         contenders.extend(peers);
         let times = measure(&contenders, scene, sprites, args)?;
         let mut row = |other: &str, ms: f64, result: String, target: String, met: bool| {
-            let (scene, ours, met) = (scene.name(), times[0], if met { "yes" } else { "**no**" });
+            let (scene, ours, met) = (scene.name(), times[0], table::met(met));
             rows.push(format!(
                 "| `{scene}`, against {other} | {ours:.2} | {ms:.2} | {result} | {target} | {met} |"
             ));

@@ -36,18 +36,26 @@ pub fn print(contenders: &[Contender], rows: &[Row]) {
     println!("|---|{}---|", "--:|".repeat(names.len() + 2));
     for Row { label, target, cells } in rows {
         let ratio = cells[1..].iter().map(|cell| cell.ms).fold(f64::INFINITY, f64::min) / cells[0].ms;
-        let met = if ratio >= *target { "yes" } else { "**no**" };
+        let met = met(ratio >= *target);
         let times: Vec<String> = cells.iter().map(Cell::text).collect();
         println!("| {label} | {} | {ratio:.2}× | {target}× | {met} |", times.join(" | "));
     }
     println!("\nThe ratio is the faster peer's time (without its sort, in brackets) over ours.\n");
     for (name, Cell { adapter, .. }) in names.iter().zip(&rows[0].cells) {
-        let mark = if is_software(adapter) { " — **software adapter, not a GPU**" } else { "" };
-        println!("- {name}: {adapter}{mark}");
+        println!("{}", adapter_line(name, adapter));
     }
     if !rows[0].cells[1..].iter().all(|cell| is_software(&cell.adapter)) {
         println!("\nThe targets are set against peers on software adapters.");
     }
+}
+
+pub fn met(target: bool) -> &'static str {
+    if target { "yes" } else { "**no**" }
+}
+
+pub fn adapter_line(name: &str, adapter: &str) -> String {
+    let mark = if is_software(adapter) { " — **software adapter, not a GPU**" } else { "" };
+    format!("- {name}: {adapter}{mark}")
 }
 
 impl Cell {
