@@ -38,6 +38,7 @@ mod shading;
 mod shapes;
 mod sheets;
 mod shrinking;
+mod space;
 mod support;
 mod texts;
 mod tiled;

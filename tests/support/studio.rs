@@ -39,6 +39,7 @@ pub fn on_both(test: impl Fn(&Studio)) {
     for (number, (cpu, gpu)) in cpu.iter().zip(&gpu).enumerate() {
         assert_same_bytes(&cpu.data, &gpu.data, &format!("image {number} on the CPU and the GPU"));
         assert!(cpu.ids == gpu.ids, "the ids of image {number} differ");
+        assert!(cpu.depths == gpu.depths, "the depths of image {number} differ");
     }
 }
 
