@@ -162,7 +162,8 @@ impl Session {
                     check_size(outcome, "visible")
                 };
                 if latest {
-                    self.unanswered.entry(scene).or_default().add(outcome, views);
+                    let unanswered = self.unanswered.entry(scene).or_default();
+                    unanswered.add(outcome, views).into_iter().for_each(|told| self.outlet.send(told));
                 } else if views.is_empty() && picks.is_empty() {
                     list_visible(&mut outcome)?;
                     self.outlet.send(outcome);
@@ -220,13 +221,15 @@ impl Session {
 }
 
 impl Unanswered {
-    fn add(&mut self, outcome: Outcome, views: Vec<u32>) {
+    /// Returns the outcome that this one overtakes, if that tells of sheets or meshes, and so must still be sent.
+    fn add(&mut self, outcome: Outcome, views: Vec<u32>) -> Option<Outcome> {
         self.since = if self.since == 0 { outcome.frame } else { self.since };
-        self.outcome = outcome;
+        let overtaken = std::mem::replace(&mut self.outcome, outcome);
         self.asked += u64::from(!views.is_empty());
         if views != self.views {
             let mut seen: HashSet<u32> = self.views.iter().copied().collect();
             self.views.extend(views.into_iter().filter(|&view| seen.insert(view)));
         }
+        (overtaken.sheets.len() + overtaken.meshes.len() > 0).then_some(overtaken)
     }
 }
