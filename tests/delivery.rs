@@ -162,3 +162,25 @@ fn light_beside_heavy(backend: &str) {
     }
     assert!(endless.wait_until(std::time::Instant::now()).is_none());
 }
+
+#[tokio::test]
+async fn what_a_latest_frame_made_is_told_even_if_it_is_overtaken() {
+    use multiplane_proto::{SetMesh, Solid, SolidKind, set_mesh};
+    let mut stream = Stream::open(&shared_address()).await;
+    stream.ask(frame(set_up(1920, 1080))).await;
+    for id in 0..40 {
+        let source =
+            Some(set_mesh::Source::Solid(Solid { kind: SolidKind::Box.into(), ..Default::default() }));
+        stream
+            .send(latest(drawn([Kind::SetMesh(SetMesh { id, source, ..Default::default() }.into())])))
+            .await;
+    }
+    stream.frames = None;
+    let (mut told, mut images) = (Vec::new(), 0);
+    while let Some((outcome, _)) = stream.receive().await.unwrap() {
+        told.extend(outcome.meshes.iter().map(|mesh| mesh.id));
+        images += outcome.images.len();
+    }
+    told.sort_unstable();
+    assert!(told.into_iter().eq(0..40) && images < 40);
+}
