@@ -122,7 +122,7 @@ fn a_camera_layer_sees_with_the_views_eye_or_with_its_own() {
             show(LayerCamera::new().eye(Eye::new().position([0.0, 50.0, 0.0]).height(40.0))),
             Some([33, 3, 37, 7])
         );
-        assert_eq!(show(LayerCamera::new().flip(Flip::X)), Some([23, 3, 27, 7]));
+        assert_eq!(show(LayerCamera::new().flip(Flip::Horizontal)), Some([23, 3, 27, 7]));
         assert_eq!(view.pick(24, 4).wait().unwrap(), Some(1));
     });
 }

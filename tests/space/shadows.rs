@@ -56,7 +56,7 @@ fn shadows_reach_from_the_eye_to_the_shadow_distance_with_any_cascades() {
         let roofs = depths.map(|depth| [-0.15 * depth, 0.15 * depth, -depth]);
         studio
             .lit(SolidKind::Box, on(0))
-            .set(Rows::new().position(&roofs).scale_xyz(&depths.map(|it| [0.1 * it, 0.01, 0.6 * it])));
+            .set(Rows::new().position(&roofs).scale_xyz(&depths.map(|it| [0.2 * it, 0.01, 0.6 * it])));
         let view = studio.view((160, 320));
         view.eye(
             Eye::new()
@@ -88,7 +88,8 @@ fn a_shadow_does_not_crawl_while_the_eye_glides() {
         let _suns = floor(studio, 1000.0);
         studio.lit(SolidKind::Sphere, on(0)).set(Rows::new().position([-50.0, 50.0, 0.0]).scale(12.0));
         studio.scene.lighting(Lighting::new().shadow_size(64));
-        let view = studio.view((40, 40));
+        // With more samples, pixels on the edges of the floor's triangles are shaded off their middles.
+        let view = studio.view(ViewOptions::new().size(40, 40).samples(1));
         let [first, second] = [0.0, 3.0].map(|x| {
             view.eye(Eye::new().position([x, 20.0, 0.0]).target([x, 0.0, 0.0]).height(40.0));
             studio.shot(&view)

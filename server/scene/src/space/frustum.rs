@@ -76,6 +76,26 @@ impl Frustum {
         Extent { middle: extent.middle - self.gaze.position, ..*extent }.along(-self.turn.row(2))
     }
 
+    /// The same for the part of it that is in view and between two depths, if any is. This takes far longer.
+    pub fn depths_within(&self, extent: &Extent, [near, far]: [f64; 2]) -> Option<[f64; 2]> {
+        // Each corner of that part is on an edge of one of the two, cut to the other. The box has some room for rounding.
+        let (middle, half) =
+            (extent.middle - self.gaze.position, extent.half + 1e-9 * extent.half.max_element());
+        let faces = DVec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis, -axis].map(|it| it.extend(axis.dot(half) - it.dot(middle))));
+        let ([from, to], volume) = ([near, far].map(|depth| self.corners(depth)), self.volume(0.0));
+        let own = from.into_iter().zip(to).filter_map(|(from, to)| cut([from, to], faces.clone()));
+        let edges = (0..12).map(|edge| {
+            let mut corner = DVec3::ZERO;
+            (corner[(edge + 1) % 3], corner[(edge + 2) % 3]) =
+                ([-1.0, 1.0][edge / 3 % 2], [-1.0, 1.0][edge / 6]);
+            [-1.0, 1.0].map(|end| middle + half * (corner + end * DVec3::AXES[edge % 3]))
+        });
+        let ends = edges.filter_map(|edge| cut(edge, volume.planes().iter().copied())).chain(own).flatten();
+        span(ends.map(|end| [(-self.turn.row(2).dot(end)).clamp(near, far); 2]))
+    }
+
     /// The picture's corners at a depth, from the eye, along the world's axes.
     pub fn corners(&self, depth: f64) -> [DVec3; 4] {
         let ([x, y, w], middle) = (self.rows, DVec4::new(0.0, 0.0, -depth, 1.0));
@@ -85,4 +105,19 @@ impl Frustum {
             self.turn.transpose() * (back * wanted).extend(-depth)
         })
     }
+}
+
+/// The range that holds some others.
+pub(super) fn span(ranges: impl Iterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
+    ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+/// What of a line is inside of some planes.
+fn cut(ends: [DVec3; 2], mut planes: impl Iterator<Item = DVec4>) -> Option<[DVec3; 2]> {
+    planes.try_fold(ends, |[from, to], plane| {
+        let [a, b] = [from, to].map(|end| plane.dot(end.extend(1.0)));
+        let crossing = from + (to - from) * (a / (a - b));
+        (a >= 0.0 || b >= 0.0)
+            .then_some([if a >= 0.0 { from } else { crossing }, if b >= 0.0 { to } else { crossing }])
+    })
 }

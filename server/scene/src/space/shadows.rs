@@ -6,6 +6,7 @@
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Mat4};
 use multiplane_proto::SetLighting;
 
+use super::frustum::span;
 use super::{Extent, Frustum, Volume};
 use crate::draw::SHADOW_REACH;
 
@@ -37,19 +38,23 @@ pub(super) struct Map {
 pub(super) fn slices(
     frustum: &Frustum,
     receivers: &[Extent],
-    [near, far]: [f64; 2],
+    depths: [f64; 2],
     lighting: &SetLighting,
 ) -> Vec<f64> {
+    // A floor or a room that the eye is in reaches far out of view. It also says nothing of where the detail is, unless it
+    // is all that there is.
+    let is_small = |[from, to]: &[f64; 2]| 4.0 * from > *to;
+    let detail = span(receivers.iter().map(|extent| frustum.depths_of(extent)).filter(is_small));
+    let large = receivers.iter().filter(|extent| !is_small(&frustum.depths_of(extent)));
+    let seen = span(large.filter_map(|extent| frustum.depths_within(extent, depths)).chain(detail));
+    let [near, far] = seen.map_or(depths, |seen| seen.map(|depth| depth.clamp(depths[0], depths[1])));
     let far = far.min(lighting.shadow_distance.unwrap_or(f64::INFINITY));
     if far < near {
         return Vec::new();
     } else if frustum.gaze.orthographic || lighting.cascades() == 1 {
         return vec![near, far];
     }
-    // A floor or a room that the eye is in says nothing of where the detail is, unless it is all that there is.
-    let depths =
-        receivers.iter().map(|extent| frustum.depths_of(extent)).filter(|[from, to]| 4.0 * from > *to);
-    let [from, to] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([near, far]);
+    let [from, to] = detail.unwrap_or([near, far]);
     let to = step_up(to.clamp(near, far), 2.0).min(far);
     let from = step_up(from.clamp(near, far) / 2.0, 1.0).max(to / WIDEST_RATIO).min(to);
     let beyond = u32::from(far > 1.5 * to);
@@ -85,9 +90,8 @@ impl Sunlight {
             anchor: (turn * (anchor - frustum.gaze.position)).truncate(),
             size,
         };
-        for [least, most] in
-            receivers.iter().map(|extent| sunlight.corners(frustum, extent)).collect::<Vec<_>>()
-        {
+        for extent in receivers {
+            let [least, most] = sunlight.corners(frustum, extent);
             sunlight.receivers = [sunlight.receivers[0].min(least), sunlight.receivers[1].max(most)];
         }
         sunlight

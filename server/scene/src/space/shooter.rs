@@ -6,6 +6,7 @@ use glam::DVec3;
 use multiplane_proto::{BatchKind, Culling, Error, SpaceStats, limits};
 
 use super::finder::{Finder, Space};
+use super::frustum::span;
 use super::parts::{Parts, Purpose};
 use super::postures::Postures;
 use super::shadows::{self, Sunlight};
@@ -56,7 +57,7 @@ impl Shooter {
         let purpose = Purpose { space, world: take.world, frustum, volume, casting: false };
         self.finder.stats.visible += self.gather(purpose, take.layers, shots)?;
         let depths = self.parts.extents.iter().map(|extent| frustum.depths_of(extent));
-        let Some([least, most]) = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+        let Some([least, most]) = span(depths) else {
             return Ok(None);
         };
         let depths = [least, most].map(|it| it.clamp(frustum.gaze.near, frustum.gaze.far).min(1e30));
@@ -117,7 +118,7 @@ impl Shooter {
             self.finder.stats.casters += self.parts.extents.len() as u64;
             let draws = self.finish(space, shots)?;
             // What is deepest in view may be a rounding past the last slice.
-            let far = (map.far + map.far.abs() * 1e-5) as f32;
+            let far = (map.far + map.far.abs() * 1e-4) as f32;
             shots.cascades.push(Cascade { far, projection, texel: map.texel as f32, window, draws });
         }
         shots.cascades.truncate(if any { usize::MAX } else { first });
