@@ -66,8 +66,10 @@ fn with_no_adapter_a_frame_of_meshes_is_rejected_whole_and_2d_goes_on() {
         assert_eq!(error.code(), ErrorCode::Adapter);
         assert!(error.rule.contains("install") && error.rule.contains("mesa-vulkan-drivers"), "{error}");
         assert_eq!(studio.row_counts(), [1]);
-        let (flat, flat_view) = sprite(&studio);
-        assert_eq!(flat.shot(&flat_view).at(0, 0), BLUE);
+        let (_, flat_view) = sprite(&studio);
+        flat_view.configure(ViewOptions::new().depth(true));
+        let image = flat_view.render().wait().unwrap();
+        assert_eq!((image.pixel(0, 0), image.depth(0, 0)), (&BLUE[..], Some(f32::INFINITY)));
     }
     assert_eq!(view.visible().wait().unwrap().len(), 1);
 }

@@ -53,7 +53,7 @@ impl Gpu {
         match fault {
             _ if self.is_lost() => Err(Error::Lost),
             Some(fault) => Err(Error::Failed(fault)),
-            None => result.unwrap_or_else(|_| Err(Error::Failed("it could not be polled".into()))),
+            None => result.unwrap_or_else(|_| Err(Error::Failed("its driver or library gave up".into()))),
         }
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Drawing {
     next_bin: usize,
     /// The GPU failed on the list. Its shots and jobs are drawn afresh, and the CPU draws the bins that are left.
     given_up: bool,
-    /// If the list has shots, and whether they are in the scratch yet.
+    /// If the list's shots need an adapter, and whether they are in their places yet.
     film: Option<Film>,
     has_shots: bool,
     cpu: multiplane_cpu::Scratch,
@@ -93,7 +93,7 @@ impl Backend {
         outcome: &mut Outcome,
     ) -> Result<Drawing, proto::Error> {
         let mut drawing = Drawing { cpu: spare.cpu, gpu: spare.gpu, ..Drawing::default() };
-        if !list.shots.all.is_empty() {
+        if list.shots.all.iter().any(|shot| shot.colors || shot.ids || !shot.draws.is_empty()) {
             let rasterizer = self.open_rasterizer().map_err(rejection)?;
             drawing.film = Some(rasterizer.load(list).map_err(rejection)?);
             (outcome.adapter, outcome.hardware) =
@@ -120,7 +120,10 @@ impl Backend {
         deadline: Instant,
         stats: &mut proto::Stats,
     ) -> Result<bool, proto::Error> {
-        if drawing.film.is_some() && !drawing.has_shots {
+        if drawing.film.is_none() && !drawing.has_shots {
+            clear_depths(list, out);
+            drawing.has_shots = true;
+        } else if !drawing.has_shots {
             let started = Instant::now();
             drawing.has_shots = self.draw_shots(list, drawing, out, deadline).map_err(rejection)?;
             stats.space.get_or_insert_default().raster_ns += started.elapsed().as_nanos() as u64;
@@ -192,6 +195,16 @@ impl Backend {
     /// Frees the buffers that 3D was drawn with.
     pub fn shrink(&mut self) {
         self.rasterizer.iter_mut().for_each(Rasterizer::shrink);
+    }
+}
+
+/// A depth image with no mesh in it needs no adapter.
+fn clear_depths(list: &DrawList, out: &mut [u8]) {
+    for shot in &list.shots.all {
+        if let Some(first) = shot.depth {
+            let depths = out[first..].as_chunks_mut().0;
+            depths[..shot.size[0] as usize * shot.size[1] as usize].fill(f32::INFINITY.to_le_bytes());
+        }
     }
 }
 

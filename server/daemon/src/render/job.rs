@@ -86,7 +86,8 @@ impl Tools {
         outcome.images = self.preparer.images(stage, outcome.scene, views, &list)?;
         check_size(&outcome, "render")?;
         let spare = std::mem::take(&mut self.spare_drawing);
-        let drawing = Box::new(self.backend.start(&list, spare, &mut outcome)?);
+        let drawing =
+            Box::new(self.backend.start(&list, spare, &mut outcome).inspect_err(|_| self.shrink())?);
         let raw = (encodes(&outcome) || list.bytes() > list.payload_bytes() || views.is_empty()).then(|| {
             let mut raw = std::mem::take(&mut self.spare_raw);
             raw.resize(list.bytes(), 0);

@@ -1,6 +1,9 @@
 //! What shaders are bound to: a step's view and tables in group 0, and a material in group 1.
 
-use wgpu::{BindGroupLayout, BindingResource, BindingType, Device, SamplerBindingType, TextureSampleType};
+use wgpu::{
+    BindGroupLayout, BindingResource, BindingType, Device, SamplerBindingType, TextureFormat,
+    TextureSampleType,
+};
 
 use super::view::VIEW_BYTES;
 use super::{Film, targets};
@@ -30,19 +33,23 @@ impl Layouts {
             has_dynamic_offset,
             min_binding_size: None,
         };
-        let floats = |filterable| texture(TextureSampleType::Float { filterable }, D2);
+        let access = wgpu::StorageTextureAccess::ReadOnly;
+        let table = |format| BindingType::StorageTexture { access, format, view_dimension: D2 };
         let step = layout(
             device,
             &[
                 uniform(true),
-                floats(false),
-                texture(TextureSampleType::Uint, D2),
-                floats(false),
+                table(TextureFormat::Rgba32Float),
+                table(TextureFormat::Rg32Uint),
+                table(TextureFormat::Rgba32Float),
                 texture(TextureSampleType::Depth, D2Array),
                 BindingType::Sampler(SamplerBindingType::Comparison),
             ],
         );
-        let map = [floats(true), BindingType::Sampler(SamplerBindingType::Filtering)];
+        let map = [
+            texture(TextureSampleType::Float { filterable: true }, D2),
+            BindingType::Sampler(SamplerBindingType::Filtering),
+        ];
         let material = layout(device, &[&[uniform(false)], [map; 5].as_flattened()].concat());
         let pipeline = |bind_group_layouts: &[Option<&BindGroupLayout>]| {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -95,7 +102,7 @@ fn layout(device: &Device, types: &[BindingType]) -> BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-pub(crate) fn bind<'a>(
+pub(super) fn bind<'a>(
     device: &Device,
     layout: &BindGroupLayout,
     resources: impl Iterator<Item = BindingResource<'a>>,

@@ -1,14 +1,15 @@
 //! Recording and submitting a slice of a film's steps. Where a slice ends changes no pixel.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use foldhash::HashMap;
 use multiplane_scene::DrawList;
-use multiplane_scene::draw::{Draw, Shot, Topology};
+use multiplane_scene::draw::{Draw, Shot};
 use wgpu::{CommandEncoder, LoadOp, Operations, RenderPass, StoreOp, TextureView};
 
 use super::film::SLICE_STEPS;
-use super::readback::{self, Home, Place};
+use super::readback::{self, Home};
 use super::steps::{Cursor, Pass, Step};
 use super::targets::Kind;
 use super::variant::Variant;
@@ -20,8 +21,10 @@ use crate::Error;
 /// submission that runs too long. Each cut costs a round trip.
 const SLICE_WORK: u64 = 1 << 26;
 const SOFTWARE_SLICE_WORK: u64 = 1 << 21;
-/// An instance costs as much as this many triangles, and a triangle as this many pixels.
+/// An instance costs as much as this many triangles, or if it takes calls of its own this many.
 const INSTANCE_WORK: u64 = 16;
+const SHELL_WORK: u64 = 4096;
+/// A triangle costs as much as this many pixels.
 const PIXELS_PER_WORK: u64 = 4;
 
 pub(super) struct Recorder<'a> {
@@ -89,13 +92,15 @@ impl<'a> Recorder<'a> {
         let (shot, draws) = (self.shot(step), &self.list.shots.draws[step.draws.clone()]);
         while let Some(draw) = draws.get(self.film.cursor.draw) {
             let first = draw.instances.start + self.film.cursor.instance;
-            let each = INSTANCE_WORK + draw.geometry.primitives() as u64;
+            let variant = Variant::of(step.pass, shot, draw);
+            // A blended shell looks right only if its inside is drawn before its outside. A quad has no inside.
+            let sides = variant.and_then(Variant::sides).filter(|_| draw.geometry.primitives() > 2);
+            let each =
+                draw.geometry.primitives() as u64 + if sides.is_some() { SHELL_WORK } else { INSTANCE_WORK };
             let count = u64::from(draw.instances.end - first).min((self.work_left / each).max(1)) as u32;
             self.work_left = self.work_left.saturating_sub(each * u64::from(count));
-            if count > 0
-                && let Some(variant) = Variant::of(step.pass, shot, draw)
-            {
-                self.instances(&mut pass, variant, draw, first..first + count);
+            if let Some(variant) = variant {
+                self.issue(&mut pass, draw, first..first + count, variant, sides);
             }
             let cursor = &mut self.film.cursor;
             cursor.instance += count;
@@ -109,27 +114,24 @@ impl<'a> Recorder<'a> {
         true
     }
 
-    fn instances(
+    fn issue(
         &mut self,
         pass: &mut RenderPass,
-        variant: Variant,
         draw: &Draw,
-        instances: std::ops::Range<u32>,
+        instances: Range<u32>,
+        variant: Variant,
+        sides: Option<[Variant; 2]>,
     ) {
         let (gpu, Kit { layouts, pipelines, geometries, materials }) = (&self.film.gpu, &mut *self.kit);
         geometries.bind(gpu, pass, &draw.geometry, variant);
         pass.set_bind_group(1, materials.group(gpu, layouts, &draw.material), &[]);
-        let mut issue = |variant, instances| {
+        let mut call = |variant, instances| {
             pass.set_pipeline(pipelines.get(&gpu.device, layouts, variant));
             pass.draw_indexed(0..draw.geometry.indices.len() as u32, 0, instances);
         };
-        // A blended shell looks right only if its inside is drawn before its outside. A quad has no inside.
-        let is_shell = draw.geometry.topology == Topology::Triangles && draw.geometry.primitives() > 2;
-        match variant.sides().filter(|_| is_shell) {
-            Some(sides) => {
-                instances.for_each(|at| sides.into_iter().for_each(|side| issue(side, at..at + 1)))
-            }
-            None => issue(variant, instances),
+        match sides {
+            Some(sides) => instances.for_each(|at| sides.into_iter().for_each(|side| call(side, at..at + 1))),
+            None => call(variant, instances),
         }
     }
 
@@ -201,38 +203,14 @@ impl<'a> Recorder<'a> {
         Some(pass)
     }
 
-    /// What is kept of a step, and where that goes.
-    fn results(&self, step: &Step) -> impl Iterator<Item = (Kind, Home, Place)> + use<> {
-        let (shot, corner) = (self.shot(step), step.tile.corner + step.window.corner);
-        let area = shot.area.part((corner - glam::UVec2::from(shot.corner)).into(), step.window.size.into());
-        let texels =
-            |after| Place { start: 4 * (after + area.texel as usize), stride: 4 * area.stride as usize };
-        let stride = 4 * shot.size[0] as usize;
-        let depths =
-            |first| Place { start: first + corner.y as usize * stride + 4 * corner.x as usize, stride };
-        let results = match step.pass {
-            Pass::Colors => [Some((Kind::Colors(1), Home::Scratch, texels(0))), None],
-            _ => [
-                shot.ids.then(|| (Kind::Ids, Home::Scratch, texels(self.list.jobs.texels()))),
-                shot.depth.map(|first| (Kind::Depths, Home::Output, depths(first))),
-            ],
-        };
-        results.into_iter().flatten()
-    }
-
     fn bytes_read_back(&self, step: &Step) -> usize {
-        if let Pass::Cast(_) = step.pass {
-            return 0;
-        }
-        let read = self.results(step).filter(|(_, home, _)| *home == Home::Output || self.scratch.is_none());
+        let read =
+            step.results(self.list).filter(|(_, home, _)| *home == Home::Output || self.scratch.is_none());
         read.count() * readback::bytes(step.window)
     }
 
     fn keep(&mut self, encoder: &mut CommandEncoder, step: &Step) {
-        if let Pass::Cast(_) = step.pass {
-            return;
-        }
-        for (kind, home, place) in self.results(step) {
+        for (kind, home, place) in step.results(self.list) {
             let target = self.target(kind, step);
             match (home, self.scratch) {
                 (Home::Scratch, Some(scratch)) => {

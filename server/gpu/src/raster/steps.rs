@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use glam::UVec2;
+use multiplane_scene::DrawList;
 use multiplane_scene::draw::{Shot, Shots};
+
+use super::readback::{Home, Place};
+use super::targets::Kind;
 
 /// The side of the tiles that a larger picture is drawn in. It bounds the targets' memory, and every adapter can hold
 /// it. The tiles start at the picture's corner whichever part is wanted, so that a part has the pixels of the whole.
@@ -50,6 +54,29 @@ impl Rectangle {
 
     pub fn pixels(self) -> u64 {
         self.size.as_u64vec2().element_product()
+    }
+}
+
+impl Step {
+    /// The targets whose windows are kept, and where each goes.
+    pub fn results(&self, list: &DrawList) -> impl Iterator<Item = (Kind, Home, Place)> + use<> {
+        let (shot, corner) = (&list.shots.all[self.shot], self.tile.corner + self.window.corner);
+        let in_scratch = |after: usize| {
+            let area = shot.area.part((corner - UVec2::from(shot.corner)).into(), self.window.size.into());
+            Place { start: 4 * (after + area.texel as usize), stride: 4 * area.stride as usize }
+        };
+        let stride = 4 * shot.size[0] as usize;
+        let in_output =
+            |first| Place { start: first + corner.y as usize * stride + 4 * corner.x as usize, stride };
+        let results = match self.pass {
+            Pass::Cast(_) => [None, None],
+            Pass::Colors => [Some((Kind::Colors(1), Home::Scratch, in_scratch(0))), None],
+            Pass::Ids => [
+                shot.ids.then(|| (Kind::Ids, Home::Scratch, in_scratch(list.jobs.texels()))),
+                shot.depth.map(|first| (Kind::Depths, Home::Output, in_output(first))),
+            ],
+        };
+        results.into_iter().flatten()
     }
 }
 

@@ -1,4 +1,5 @@
-//! A list that shaders index. It is a texture, since Mesa's software driver reads a storage buffer one lane at a time.
+//! A list that shaders index. It is a storage texture, since Mesa's software driver reads a buffer one lane at a time, and
+//! any other texture through a call that looks for its mip level.
 
 use bytemuck::Pod;
 use wgpu::{Device, TextureFormat, TextureUsages as Usage};
@@ -47,6 +48,6 @@ impl Table {
 }
 
 fn create(device: &Device, format: TextureFormat, size: [u32; 2]) -> wgpu::TextureView {
-    let descriptor = targets::describe(format, size, Usage::TEXTURE_BINDING | Usage::COPY_DST);
+    let descriptor = targets::describe(format, size, Usage::STORAGE_BINDING | Usage::COPY_DST);
     device.create_texture(&descriptor).create_view(&Default::default())
 }

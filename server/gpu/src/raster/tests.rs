@@ -63,10 +63,9 @@ fn any_variant(mut chance: impl FnMut() -> bool) -> Option<Variant> {
     Variant::of(pass, &shot, &draw)
 }
 
-/// There are millions of variants, but no line of a shader depends on more than three flags. This many hold every
-/// three that can go together, most of them many times.
+/// There are millions of variants, but each line of a shader depends on only a few flags, so a sample stands for them.
 #[test]
-fn the_shaders_of_all_variants_are_valid() {
+fn shaders_are_valid_with_each_flag_in_many_mixtures() {
     let mut rng = fastrand::Rng::with_seed(1);
     let variants = (0..600).filter_map(|_| any_variant(|| rng.bool()));
     let mut variants: HashSet<_> = variants.chain([Variant::WIPE]).collect();

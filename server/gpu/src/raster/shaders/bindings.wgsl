@@ -45,10 +45,12 @@ struct Material {
     transforms: array<mat3x4f, 5>,
 }
 
+alias Table = texture_storage_2d<rgba32float, read>;
+
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var joints: texture_2d<f32>;
-@group(0) @binding(2) var links: texture_2d<u32>;
-@group(0) @binding(3) var lights: texture_2d<f32>;
+@group(0) @binding(1) var joints: Table;
+@group(0) @binding(2) var links: texture_storage_2d<rg32uint, read>;
+@group(0) @binding(3) var lights: Table;
 @group(0) @binding(4) var shadows: texture_depth_2d_array;
 @group(0) @binding(5) var comparer: sampler_comparison;
 
@@ -76,12 +78,12 @@ fn place(item: u32) -> vec2u {
 }
 
 // An item of three texels.
-fn rows_of(table: texture_2d<f32>, item: u32) -> mat3x4f {
+fn rows_of(table: Table, item: u32) -> mat3x4f {
     let at = place(item) * vec2u(3u, 1u);
     return mat3x4f(
-        textureLoad(table, at, 0),
-        textureLoad(table, at + vec2u(1u, 0u), 0),
-        textureLoad(table, at + vec2u(2u, 0u), 0),
+        textureLoad(table, at),
+        textureLoad(table, at + vec2u(1u, 0u)),
+        textureLoad(table, at + vec2u(2u, 0u)),
     );
 }
 

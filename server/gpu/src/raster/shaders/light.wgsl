@@ -101,7 +101,7 @@ fn lamps(surface: Surface, pixel: vec2f) -> vec3f {
     var at = cell_of(pixel, -surface.position.z);
     // The test comes last, since a software adapter would run the body once more after it had failed.
     loop {
-        let link = textureLoad(links, place(at), 0).xy;
+        let link = textureLoad(links, place(at)).xy;
         if link.x != 0u {
             let lamp = rows_of(lights, link.x);
             let offset = lamp[0].xyz - surface.position;
