@@ -13,6 +13,7 @@ use super::residents::{Residents, filled};
 use super::targets;
 use crate::device::Gpu;
 
+/// On hardware. Mesa's software filter is three times as slow with it, and blurs what faces the eye.
 const ANISOTROPY: u16 = 8;
 
 /// `Material` in `bindings.wgsl`.
@@ -75,12 +76,11 @@ fn factors(material: &Material) -> Factors {
 
 /// What u and v take of both pairs of texture coordinates, and then their offset.
 fn transform(map: &Map) -> Rows {
-    let mut rows = Rows::zeroed();
-    for axis in 0..2 {
-        rows[axis][2 * map.uvs..][..2].copy_from_slice(map.transform.matrix2.row(axis).as_ref());
-        rows[2][axis] = map.transform.translation[axis];
-    }
-    rows
+    let takes = |axis| {
+        let [u, v] = map.transform.matrix2.row(axis).into();
+        if map.uvs == 0 { [u, v, 0.0, 0.0] } else { [0.0, 0.0, u, v] }
+    };
+    [takes(0), takes(1), map.transform.translation.extend(0.0).extend(0.0).into()]
 }
 
 /// One that is too large for the adapter starts at a smaller copy.
