@@ -1,5 +1,6 @@
 //! Boxes in f32, measured from the index's anchor, and stored eight at a time for SIMD.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::space::Bounds;
@@ -14,7 +15,7 @@ pub(super) const EVERYWHERE: Bounds = Bounds { least: Vec3::splat(-BEYOND), most
 pub(super) const NOWHERE: Bounds = Bounds { least: Vec3::splat(BEYOND), most: Vec3::splat(-BEYOND) };
 
 /// The least x, y and z of eight boxes, and then the most.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Block(pub [[f32; LANES]; 6]);
 

@@ -62,9 +62,9 @@ impl Gauge<'_> {
         };
         let mut parents = Parents::new(self.rows.origin, self.anchor);
         let (mut list, mut count) = ([0; RUN / LANES], 0);
-        for at in start / LANES..end.div_ceil(LANES) {
+        for (at, &marked) in marks[..end.div_ceil(LANES)].iter().enumerate().skip(start / LANES) {
             list[count] = at as u16;
-            count += usize::from(marks[at] != 0);
+            count += usize::from(marked != 0);
         }
         // The processor foresees by itself the blocks that follow one another.
         let is_sparse = 2 * count * LANES < end - start;

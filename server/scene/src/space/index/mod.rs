@@ -19,6 +19,7 @@ mod scan;
 mod tests;
 mod tree;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch};
 use multiplane_proto::{BatchKind, Culling};
 use rayon::prelude::*;
@@ -36,7 +37,8 @@ use crate::state::{Scene, Stage};
 const LEAST_BUDGET: f32 = 1e6;
 
 /// A row of a batch of meshes or lamps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Object {
     /// Its id.
     pub batch: u32,

@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::super::Object;
 use super::super::boxes::{Boxes, list_groups};
 use super::Tree;
+use super::arena::Arena;
 use super::node::{Item, Seat, WIDTH};
 use crate::space::Bounds;
 
@@ -22,7 +23,7 @@ impl Tree {
         list_groups(batches.iter().enumerate(), &mut groups);
         // Twice the room that it needs, which takes no memory until it is used. Growing would copy all nodes in one frame.
         let rows: usize = batches.iter().map(|boxes| boxes.rows).sum();
-        tree.nodes.reserve_exact(2 * rows / (FILL - 2) + groups.len().min(homes));
+        tree.nodes = Arena::with_room(2 * rows / (FILL - 2) + groups.len().min(homes));
         for groups in groups.chunk_by(|a, b| a.home == b.home) {
             items.clear();
             items.reserve_exact(groups.iter().map(|group| group.places.len()).sum());

@@ -4,6 +4,7 @@
 //! changed where it is, and the nodes above are refitted. One that would stretch a node too far is put in again from the root,
 //! and nodes that overflow are split.
 
+mod arena;
 mod backlog;
 mod build;
 mod builder;
@@ -12,6 +13,7 @@ mod walk;
 
 use foldhash::HashMap;
 
+use self::arena::Arena;
 pub(super) use self::backlog::Backlog;
 pub(super) use self::builder::Building;
 use self::node::{Item, Node, Seat, WIDTH, girth};
@@ -24,7 +26,7 @@ const STRETCH: f32 = 1.4;
 
 #[derive(Default)]
 pub(super) struct Tree {
-    nodes: Vec<Node>,
+    nodes: Arena,
     /// For each node, the girth past which it is overgrown.
     limits: Vec<f32>,
     unused: Vec<usize>,
@@ -89,7 +91,7 @@ impl Tree {
     fn insert(&mut self, item: Item, home: u32) {
         let root = self.roots[home as usize];
         let mut node = root.map_or_else(|| self.make(true, Seat::root_of(home)), |root| root as usize);
-        while !self.nodes[node].contents.is_leaf {
+        while !self.nodes[node].contents.is_leaf() {
             node = self.nodes[node].child(self.nodes[node].best_lane(item.bounds));
         }
         self.add(node, item);
@@ -109,8 +111,8 @@ impl Tree {
         let (first, second) = build::cut(&mut items, WIDTH.div_ceil(2));
         let (parent, lane) =
             old.contents.above.place().unwrap_or_else(|| (self.make(false, old.contents.above), 0));
-        self.nodes[node] = Node::new(old.contents.is_leaf, Seat::NONE);
-        let sibling = self.make(old.contents.is_leaf, Seat::NONE);
+        self.nodes[node] = Node::new(old.contents.is_leaf(), Seat::NONE);
+        let sibling = self.make(old.contents.is_leaf(), Seat::NONE);
         let (first, second) = (self.fill(node, first), self.fill(sibling, second));
         self.put(parent, lane, first);
         self.add(parent, second);
@@ -144,7 +146,7 @@ impl Tree {
     /// Returns how many objects are under a node, and how many of those are under overgrown ones.
     fn refit_below(&mut self, node: usize) -> [usize; 2] {
         let contents = &self.nodes[node].contents;
-        if contents.is_leaf {
+        if contents.is_leaf() {
             return [contents.used.count_ones() as usize, 0];
         }
         ones(contents.used).fold([0; 2], |[all, overgrown], lane| {
@@ -183,7 +185,7 @@ impl Tree {
         self.nodes[node].set(lane, bounds);
         let contents = &mut self.nodes[node].contents;
         (contents.entries[lane], contents.used) = (entry, contents.used | 1 << lane);
-        if contents.is_leaf {
+        if contents.is_leaf() {
             self.seat(entry, Seat::new(node, lane));
         } else {
             self.nodes[entry.row as usize].contents.above = Seat::new(node, lane);

@@ -1,5 +1,6 @@
 //! A node of the tree: up to fifteen boxes, and what is in each.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
 use super::super::Object;
@@ -9,7 +10,7 @@ use crate::space::Bounds;
 /// The room of a sixteenth entry goes to the rest of the node.
 pub(super) const WIDTH: usize = 2 * LANES - 1;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
     /// Lanes that are not in use are nowhere.
@@ -18,7 +19,7 @@ pub(super) struct Node {
 }
 
 /// All that is read of a node which is wholly inside of a volume.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Contents {
     /// Unless it is a leaf, each `row` is the number of a node.
@@ -26,13 +27,15 @@ pub(super) struct Contents {
     pub above: Seat,
     /// A bit for each lane that is in use.
     pub used: u16,
-    pub is_leaf: bool,
+    /// 1 or 0.
+    leaf: u16,
 }
 
 const _: () = assert!(size_of::<Node>() == 512);
 
 /// A lane of a node, or for a root its home.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
 pub(super) struct Seat(u32);
 
 #[derive(Clone, Copy)]
@@ -65,6 +68,13 @@ impl Seat {
     }
 }
 
+impl Contents {
+    #[inline(always)]
+    pub fn is_leaf(&self) -> bool {
+        self.leaf != 0
+    }
+}
+
 impl Item {
     pub fn of_node(node: usize, bounds: Bounds) -> Item {
         Item { bounds, entry: Object { batch: 0, row: node as u32 } }
@@ -74,7 +84,10 @@ impl Item {
 impl Node {
     pub fn new(is_leaf: bool, above: Seat) -> Node {
         let entries = [Object { batch: 0, row: 0 }; WIDTH];
-        Node { blocks: [Block::EMPTY; 2], contents: Contents { entries, above, used: 0, is_leaf } }
+        Node {
+            blocks: [Block::EMPTY; 2],
+            contents: Contents { entries, above, used: 0, leaf: is_leaf.into() },
+        }
     }
 
     #[inline(always)]

@@ -43,21 +43,21 @@ impl Tree {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (mut queue, mut tested) = ([top; QUEUE], 0);
+                let (nodes, mut queue, mut tested) = (&self.nodes[..], [top; QUEUE], 0);
                 let (mut next, mut asked, mut end) = (0, 0, 1);
                 while next < end {
                     while asked < end.min(next + AHEAD) {
                         match queue[asked % QUEUE].open() {
-                            (node, 0) => prefetch_all(&self.nodes[node].contents),
-                            (node, _) => prefetch_all(&self.nodes[node]),
+                            (node, 0) => prefetch_all(&nodes[node].contents),
+                            (node, _) => prefetch_all(&nodes[node]),
                         }
                         asked += 1;
                     }
                     let visit = queue[next % QUEUE];
                     let (node, cutting) = visit.open();
-                    let (blocks, contents) = (&self.nodes[node].blocks, &self.nodes[node].contents);
+                    let (blocks, contents) = (&nodes[node].blocks, &nodes[node].contents);
                     next += 1;
-                    if !contents.is_leaf && end - next > QUEUE - WIDTH {
+                    if !contents.is_leaf() && end - next > QUEUE - WIDTH {
                         tested += self.walk(simd, planes, visit, found);
                         continue;
                     }
@@ -66,7 +66,7 @@ impl Tree {
                         tested += u64::from(contents.used.count_ones());
                         touched = planes.touch(simd, cutting, blocks);
                     }
-                    if contents.is_leaf {
+                    if contents.is_leaf() {
                         take(contents, touched, found);
                         continue;
                     }
