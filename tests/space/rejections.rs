@@ -47,6 +47,9 @@ async fn each_fault_is_named_and_changes_nothing() {
     use BatchKind::{Circles, Lamps, Lights, Meshes, Nodes, Suns};
     let dressed = || batch(Meshes, |it| it.dressing = Some(Dressing::Material(3)));
     let turns = [[0.0, 0.0, 0.0, 1.0], [0.0, -0.0, 0.0, 0.0]];
+    let moved = SetParallax { id: 1, source: Some(set_parallax::Source::Batch(5)), ..Default::default() };
+    let following = Some(steer::Following::Follow(Follow { batch: Some(5), ..Default::default() }));
+    let follow = Steer { following, ..Default::default() };
     let cases = [
         (rows(Meshes, 2, Rows::new().orientation(&turns)), OutOfRange, "columns.orientation, row 1: is zero"),
         (rows(Nodes, 1, Rows::new().id(1).orientation(turns[1])), OutOfRange, "columns.orientation: is zero"),
@@ -122,6 +125,8 @@ async fn each_fault_is_named_and_changes_nothing() {
             OutOfRange,
             "3 is not 1 or 4",
         ),
+        ([dressed(), vec![Kind::SetParallax(moved.into())]].concat(), Conflict, "batch 5 is placed in 3D"),
+        ([dressed(), vec![Kind::Steer(follow.into())]].concat(), Conflict, "batch 5 is placed in 3D"),
         (lighting(SetLighting { ambient: vec![1.0; 2], ..Default::default() }), WrongLength, "ambient"),
         (lighting(SetLighting { exposure: vec![-1.0], ..Default::default() }), OutOfRange, "exposure"),
         (lighting(SetLighting { cascades: Some(5), ..Default::default() }), OutOfRange, "cascades"),

@@ -47,6 +47,8 @@ pub(super) struct Purpose<'a> {
     pub world: u32,
     pub frustum: &'a Frustum,
     pub volume: &'a Volume,
+    /// More that they must touch, which the search does not know of.
+    pub hull: &'a [Volume],
     pub casting: bool,
 }
 
@@ -61,7 +63,7 @@ impl Parts {
     #[inline]
     pub fn add(
         &mut self,
-        Purpose { space, world, frustum, volume, casting }: Purpose,
+        Purpose { space, world, frustum, volume, hull, casting }: Purpose,
         standing: &Standing,
         postures: &mut Postures,
         shots: &mut Shots,
@@ -71,8 +73,9 @@ impl Parts {
             return Ok(false);
         };
         let to_world = standing.transform();
+        let touches = |extent| volume.touches(&extent) && hull.iter().all(|volume| volume.touches(&extent));
         let whole = mesh.bounds.extent().under(&to_world);
-        if !volume.touches(&whole) || casting && alpha < 128 {
+        if !touches(whole) || casting && alpha < 128 {
             return Ok(false);
         }
         let (posture, first_joint) = postures.of((space, world), mesh, standing, &mut shots.joints)?;
@@ -81,7 +84,7 @@ impl Parts {
         for (part, within) in mesh.parts.iter().zip(&posture.parts) {
             let extent = if mesh.parts.len() == 1 { whole } else { part.bounds.extent().under(&to_world) };
             let transform = (to_eye * within.as_daffine3()).as_affine3a();
-            if !volume.touches(&extent)
+            if mesh.parts.len() > 1 && !touches(extent)
                 || !transform.is_finite()
                 || casting && part.geometry.topology != Topology::Triangles
             {

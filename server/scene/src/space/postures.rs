@@ -12,10 +12,13 @@ use crate::mesh::{Mesh, Posture};
 
 pub(super) const INSTANCES: &str = "parts, joints and lights in a frame";
 
+/// A clip and the bits of its seconds, if one plays.
+type Time = Option<(usize, u64)>;
+
 #[derive(Default)]
 pub(super) struct Postures {
-    /// For a mesh, a clip and a time: its place in `all`, and its first among the list's joints.
-    known: HashMap<(Option<u32>, Option<(usize, u64)>), (usize, u32)>,
+    /// For a mesh and a time: its place in `all`, and its first among the list's joints.
+    known: HashMap<(Option<u32>, Time), (usize, u32)>,
     all: Vec<Posture>,
     /// What counts against the limit on instances.
     pub work: u64,

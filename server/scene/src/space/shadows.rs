@@ -15,6 +15,9 @@ const SLICE_RATIO: f64 = 8.0;
 /// Slices are spread over no more than this ratio of depths. The first reaches back to the eye all the same.
 const WIDEST_RATIO: f64 = 256.0;
 
+/// How much further than its slice a map is used, since what is deepest in view may be a rounding past the last.
+const OVERLAP: f64 = 1e-4;
+
 /// The sun's space has the eye at its origin, and its light goes along z.
 pub(super) struct Sunlight {
     turn: DMat3,
@@ -22,16 +25,22 @@ pub(super) struct Sunlight {
     receivers: [DVec3; 2],
     /// A corner of the texels.
     anchor: DVec2,
-    pub size: u32,
+    size: u32,
 }
 
 /// Where a map lies in the sun's space.
 pub(super) struct Map {
-    pub far: f64,
+    depths: [f64; 2],
     pub texel: f64,
     corner: DVec2,
     /// The box that is looked up in it.
     wanted: [DVec3; 2],
+}
+
+impl Map {
+    pub fn far(&self) -> f32 {
+        (self.depths[1] + self.depths[1].abs() * OVERLAP) as f32
+    }
 }
 
 /// The depths at which slices start and end.
@@ -117,7 +126,7 @@ impl Sunlight {
         let texel = step_up((most - least).truncate().max_element().max((most - least).z / 1e3), 4.0) / inner;
         let wanted = [least - margin * texel, most + margin * texel];
         let corner = ((wanted[0].truncate() - self.anchor) / texel).floor() * texel + self.anchor;
-        (1e-30..1e30).contains(&texel).then_some(Map { far: depths[1], texel, corner, wanted })
+        (1e-30..1e30).contains(&texel).then_some(Map { depths, texel, corner, wanted })
     }
 
     /// All that can shade what a map is for: its box, drawn out towards the sun.
@@ -125,6 +134,30 @@ impl Sunlight {
         let from = [0, 1].map(|axis| self.turn.row(axis).extend(-least[axis]));
         let to = [0, 1, 2].map(|axis| (-self.turn.row(axis)).extend(most[axis]));
         Volume::new(frustum.gaze.position, from.into_iter().chain(to))
+    }
+
+    /// The same for the slice itself, which leaves out more. It takes several volumes.
+    pub fn hull(&self, frustum: &Frustum, Map { depths, texel, .. }: &Map) -> Vec<Volume> {
+        let ([near, far], light) = (depths.map(|depth| frustum.corners(depth)), self.turn.row(2));
+        let margin = 1.5 * f64::from(SHADOW_REACH) * texel + 2.0 * OVERLAP * depths[1].abs();
+        let least = |normal: DVec3| {
+            near.iter().chain(&far).map(|corner| normal.dot(*corner)).fold(f64::MAX, f64::min)
+        };
+        let sides = (0..4).map(|at| [near[at], far[at]]);
+        let rims = [near, far]
+            .into_iter()
+            .flat_map(|rim| [[0, 1], [1, 3], [3, 2], [2, 0]].map(|edge| edge.map(|at| rim[at])));
+        // The planes along the light that touch it at an edge, and those of its faces that the light leaves by.
+        let outline = sides.chain(rims).flat_map(|[from, to]| {
+            let normal = (to - from).cross(light).normalize();
+            [normal, -normal].into_iter().filter(move |normal| normal.dot(from) < least(*normal) + texel)
+        });
+        let (view, back) = (frustum.volume(0.0), frustum.turn.row(2));
+        let faces =
+            view.planes().iter().map(|plane| plane.truncate()).chain([back]).filter(|it| it.dot(light) < 0.0);
+        let planes: Vec<_> =
+            outline.chain(faces).map(|normal| normal.extend(margin - least(normal))).collect();
+        planes.chunks(6).map(|planes| Volume::new(frustum.gaze.position, planes.iter().copied())).collect()
     }
 
     /// As [`Cascade::projection`](crate::draw::Cascade::projection) and its window.

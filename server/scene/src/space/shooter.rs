@@ -54,7 +54,7 @@ impl Shooter {
     ) -> Result<Option<Shot>, Error> {
         // Lines and points reach half a pixel past their boxes.
         let (frustum, volume) = (&take.frustum, &take.frustum.volume(1.0));
-        let purpose = Purpose { space, world: take.world, frustum, volume, casting: false };
+        let purpose = Purpose { space, world: take.world, frustum, volume, hull: &[], casting: false };
         self.finder.stats.visible += self.gather(purpose, take.layers, shots)?;
         let depths = self.parts.extents.iter().map(|extent| frustum.depths_of(extent));
         let Some([least, most]) = span(depths) else {
@@ -76,7 +76,7 @@ impl Shooter {
             let Shooter { finder, postures, parts: Parts { extents, .. }, .. } = self;
             let lighting = space.scene.lighting();
             shot.shadow_size = match lighting.shadow_size() {
-                0 => (shot.size[0].max(shot.size[1]) * 3 / 2).next_power_of_two().clamp(256, 2048),
+                0 => (2 * shot.size[0].max(shot.size[1])).next_power_of_two().clamp(512, 2048),
                 size => size,
             };
             sunlight = lights::add_suns(purpose, exposure, finder, postures, shots)?.map(|direction| {
@@ -111,15 +111,20 @@ impl Shooter {
     ) -> Result<Range<usize>, Error> {
         let (first, mut any) = (shots.cascades.len(), false);
         for map in slices.array_windows().filter_map(|&depths| sunlight.fit(frustum, depths)) {
-            let purpose = Purpose { volume: &sunlight.volume(frustum, &map), casting: true, ..purpose };
+            let (volume, hull) = (&sunlight.volume(frustum, &map), &sunlight.hull(frustum, &map));
+            let purpose = Purpose { volume, hull, casting: true, ..purpose };
             any |= self.gather(purpose, layers, shots)? > 0;
             let (projection, window) = sunlight.projection(frustum, &map, &self.parts.extents);
             self.unless_culling(purpose, &Volume::default(), layers, shots)?;
             self.finder.stats.casters += self.parts.extents.len() as u64;
             let draws = self.finish(space, shots)?;
-            // What is deepest in view may be a rounding past the last slice.
-            let far = (map.far + map.far.abs() * 1e-4) as f32;
-            shots.cascades.push(Cascade { far, projection, texel: map.texel as f32, window, draws });
+            shots.cascades.push(Cascade {
+                far: map.far(),
+                projection,
+                texel: map.texel as f32,
+                window,
+                draws,
+            });
         }
         shots.cascades.truncate(if any { usize::MAX } else { first });
         Ok(first..shots.cascades.len())
@@ -152,7 +157,7 @@ impl Shooter {
         if purpose.space.scene.settings.culling != Culling::Off {
             return Ok(purpose);
         }
-        let purpose = Purpose { volume: everywhere, ..purpose };
+        let purpose = Purpose { volume: everywhere, hull: &[], ..purpose };
         self.gather(purpose, layers, shots).map(|_| purpose)
     }
 

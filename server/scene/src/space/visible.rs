@@ -26,7 +26,7 @@ impl Stage {
             transforms: &scene.transforms(),
         };
         // For each view, camera and batch, its rows and their ids.
-        let (mut all, mut count): (Vec<([u32; 3], [Vec<u8>; 2])>, u64) = (Vec::new(), 0);
+        let (mut all, mut count) = (Vec::<([u32; 3], [Vec<u8>; 2])>::new(), 0);
         for (id, view) in views {
             let (layers, size) = (cast.shown_by(scene, view), 2.0 * view.half_size());
             let wanted = |batch: &Batch| {

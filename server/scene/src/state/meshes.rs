@@ -9,7 +9,7 @@ use multiplane_proto::{BatchKind, Error, ErrorCode, SetBatch, limits};
 use super::references::in_use;
 use super::style::foreign;
 use super::table::Table;
-use super::{Batch, Stage};
+use super::{Batch, Scene, Stage};
 use crate::decode::triple;
 use crate::draw::Material;
 use crate::mesh::Mesh;
@@ -65,6 +65,19 @@ impl Batch {
     /// Whether its rows have places in 3D that something is drawn at.
     pub fn is_spatial(&self) -> bool {
         self.kind.is_3d() || self.pinned
+    }
+}
+
+impl Scene {
+    /// Fails unless a batch has rows on the plane, for a camera to follow or a parallax layer to move.
+    pub(super) fn check_flat(&self, id: u32) -> Result<(), Error> {
+        match self.batches.get(id).ok_or_else(|| Error::unknown("batch", "batch", id))? {
+            batch if batch.is_spatial() => {
+                let rule = format!("batch {id} is placed in 3D, where only an eye moves the picture");
+                Err(Error::new(ErrorCode::Conflict, "batch", rule))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

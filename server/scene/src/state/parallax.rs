@@ -114,9 +114,8 @@ impl Scene {
                 image_texels(image, sheet).map(drop).map_err(|error| error.within("image"))
             }
             Source::Tilemap(id) if self.tilemaps.get(id).is_some() => Ok(()),
-            Source::Batch(id) if self.batches.get(id).is_some() => Ok(()),
             Source::Tilemap(id) => Err(Error::unknown("tilemap", "tilemap", id)),
-            Source::Batch(id) => Err(Error::unknown("batch", "batch", id)),
+            Source::Batch(id) => self.check_flat(id),
         }
     }
 }

@@ -110,9 +110,7 @@ impl Scene {
     }
 
     fn check_follow(&self, follow: proto::Follow) -> Result<Follow, Error> {
-        if let Some(batch) = follow.batch.filter(|&batch| self.batches.get(batch).is_none()) {
-            return Err(Error::unknown("batch", "batch", batch));
-        }
+        follow.batch.map_or(Ok(()), |batch| self.check_flat(batch))?;
         Ok(Follow {
             row: follow.batch.map(|batch| (batch, follow.id)),
             smoothing: not_negative("smoothing", follow.smoothing)?,
