@@ -42,7 +42,7 @@ fn main() {
     // As in the daemon, the thread that asks is one of the pool.
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global().unwrap();
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    let scenes: [(&str, fn() -> Frames); 9] = [
+    let scenes: [(_, fn() -> _); 9] = [
         ("city-0", || city(0.0, |_| Vec::new())),
         ("city-1", || city(1.0, |_| Vec::new())),
         ("city-5", || city(5.0, |_| Vec::new())),
