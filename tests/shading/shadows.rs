@@ -91,6 +91,21 @@ fn a_ball_does_not_shade_itself() {
 }
 
 #[test]
+fn the_edges_of_triangles_do_not_shade_themselves_in_perspective() {
+    on_both(|studio| {
+        let set = sunny(studio, DVec3::new(1.0, 3.0, 2.0));
+        let places: Vec<_> = (0..225).map(|at| [(at % 15 - 7) as f32, 0.0, -(at / 15) as f32]).collect();
+        set.show(SolidKind::Plane, MaterialOptions::new()).set(Rows::new().position(&places));
+        set.studio.scene.lighting(Lighting::new().shadow_size(2048));
+        set.view.eye(Eye::new().position([0.3, 1.0, 2.0]).target([0.0, 0.0, -3.0]).fov(0.6));
+        let shaded = set.shot();
+        set.suns.configure(BatchOptions::new().shadows(false));
+        assert!(shaded.at(16, 24)[0] > 100);
+        assert!(shaded.0.iter().zip(set.shot().0.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    });
+}
+
+#[test]
 fn what_casts_is_what_has_an_id_and_is_half_opaque_as_the_sun_sees_it() {
     let halves = Texture::rgba(2, 1, vec![255, 255, 255, 0, 255, 255, 255, 255]).filter(Filter::Nearest);
     let plain = MaterialOptions::new;

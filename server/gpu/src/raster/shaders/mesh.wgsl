@@ -36,7 +36,9 @@ struct Vertex {
 struct Fragment {
     @builtin(position) clip: vec4f,
 #if LIT
-    @location(0) @interpolate(perspective, centroid) position: vec3f,
+    // Its w is 1. Mesa's software driver corrects the centroid for the perspective of the pixel's middle, which multiplies
+    // all that is taken there by the same error. Dividing by w takes that out.
+    @location(0) @interpolate(perspective, centroid) position: vec4f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
 #end
 #if TANGENTS
@@ -115,7 +117,7 @@ fn place_vertex(in: Vertex) -> Fragment {
     let turn = mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz) * (1.0 / max(max(largest.x, largest.y), max(largest.z, 1e-36)));
     // Unlike the inverse, these exist for a mesh that is squashed flat.
     let cofactors = mat3x3f(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));
-    out.position = position;
+    out.position = vec4f(position, 1.0);
     out.normal = unit(in.normal * cofactors) * HANDEDNESS;
 #end
 #if TANGENTS

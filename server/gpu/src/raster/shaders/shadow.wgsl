@@ -39,6 +39,7 @@ fn sunshine(in: Fragment) -> f32 {
     layer += u32(at.w < 0.0);
     at = select(at, in.fourth, at.w < 0.0);
 #end
+    at /= in.position.w;
     let depth = max(at.z, 0.0) + DEPTH_SLACK;
 
     // A quadratic B-spline over 3x3 texels, as four bilinear samples that share the middle one.

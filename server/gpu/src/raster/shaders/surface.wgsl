@@ -83,7 +83,7 @@ fn radiance(in: Fragment, color: vec3f, side: f32) -> vec3f {
 #if SHADOWS
     sunny = sunshine(in);
 #end
-    let surface = surface_at(in.position, normal_of(in) * side, color, finish);
+    let surface = surface_at(in.position.xyz / in.position.w, normal_of(in) * side, color, finish);
     return emitted + ambient(surface) * open + suns(surface, sunny) + lamps(surface, in.clip.xy);
 }
 #end
