@@ -178,13 +178,13 @@ impl BatchKind {
             BatchKind::Heatmaps => &[Cells, Size, Anchor, Range],
             BatchKind::Lights => &[Radius, Intensity, Cone, Elevation],
             BatchKind::Emitters => &[Seed, Start, Stop, Velocity, Frame],
-            BatchKind::Meshes => &[Orientation, Scale, Clip, Start],
-            BatchKind::Lamps => &[Radius, Intensity, Cone, Direction],
+            BatchKind::Meshes => &[Position, Orientation, Scale, Clip, Start],
+            BatchKind::Lamps => &[Position, Radius, Intensity, Cone, Direction],
             BatchKind::Suns => &[Intensity, Direction],
         };
         let flat: &[Attribute] =
-            if self.is_3d() { &[] } else { &[Xy, Z, Rotation, Scale, Key, Layer, Group] };
-        flat.iter().chain(&[Position, Tint, Visible, Id, World, Teleport, Parent]).chain(own).copied()
+            if self.is_3d() { &[] } else { &[Xy, Z, Rotation, Scale, Key, Layer, Group, Position] };
+        flat.iter().chain(&[Tint, Visible, Id, World, Teleport, Parent]).chain(own).copied()
     }
 
     pub fn is_3d(self) -> bool {

@@ -129,6 +129,9 @@ fn eyes_and_rows_are_drawn_between_ticks() {
         bar.set(Rows::new().position([-8.0, 0.0, 0.0]).orientation(roll(0.0)).teleport(true));
         view.eye(eye(0.0).teleport(true));
         assert_eq!(halfway(), Some([4, 19, 20, 21]));
+        view.eye(eye(4.0));
+        view.steer(None).teleport();
+        assert_eq!(halfway(), Some([4, 23, 20, 25]));
     });
 }
 
@@ -142,5 +145,21 @@ fn a_depth_image_with_nothing_in_view_is_infinite() {
             assert_eq!([image.depth(0, 0), image.depth(39, 39)], [Some(f32::INFINITY); 2]);
             studio.blocks(BatchOptions::new()).set(Rows::new().position([500.0, 0.0, 0.0]));
         }
+    });
+}
+
+#[test]
+fn ids_and_depths_are_of_the_same_point_in_a_supersampled_view() {
+    on_both(|studio| {
+        let places = [[-1.03, 0.21, 0.0], [0.87, -0.33, 0.4]];
+        studio
+            .blocks(BatchOptions::new())
+            .set(Rows::new().position(&places).orientation([0.3, 0.2, 0.1, 1.0]).id(&[1, 2]));
+        let [plain, finer @ ..] = [(1.0, 1.0), (2.0, 2.0), (4.0, 3.0)].map(|(x, y)| {
+            studio
+                .image(&studio.view(ViewOptions::new().size(64, 48).ids(true).depth(true).supersample(x, y)))
+        });
+        assert_eq!(plain.id(23, 22), Some(1));
+        assert!(finer.iter().all(|image| image.ids == plain.ids && image.depths == plain.depths));
     });
 }

@@ -160,3 +160,15 @@ fn picks_agree_with_the_id_image_and_come_nearest_first() {
         }
     });
 }
+
+#[test]
+fn a_hidden_batch_is_not_searched() {
+    let studio = Studio::on_cpu();
+    let (_block, crowd, view) = (block(&studio, 0), studio.blocks(on(0)), studio.elevation());
+    crowd.set(Rows::new().count(5000).position([9.0, 9.0, 0.0]));
+    for (visible, count) in [(false, 1), (true, 5001), (false, 1)] {
+        crowd.configure(BatchOptions::new().visible(visible));
+        let stats = studio.stats(&view).space.unwrap();
+        assert!(stats.visible == count && (visible || stats.tested < 10), "{stats:?}");
+    }
+}

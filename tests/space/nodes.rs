@@ -72,9 +72,10 @@ fn lamps_and_suns_that_hang_from_nodes_are_like_those_placed_there() {
                     .lit(SolidKind::Box, on(0))
                     .set(Rows::new().position([0.0; 3]).scale_xyz([40.0, 40.0, 1.0]));
                 let rows = match hung {
-                    true => Rows::new().parent(2).position([-1.0, 0.0, 3.0]).direction([-1.0, 0.0, -1.0]),
-                    false => Rows::new().position([4.0, 8.0, 6.0]).direction([0.0, -1.0, -1.0]),
+                    true => Rows::new().parent(2).direction([-1.0, 0.0, -1.0]),
+                    false => Rows::new().direction([0.0, -1.0, -1.0]),
                 };
+                let position = if hung { [-1.0, 0.0, 3.0] } else { [4.0, 8.0, 6.0] };
                 match sun {
                     true => studio.scene.suns(on(0)).wait().unwrap().set(rows),
                     false => studio
@@ -82,7 +83,7 @@ fn lamps_and_suns_that_hang_from_nodes_are_like_those_placed_there() {
                         .lamps(on(0))
                         .wait()
                         .unwrap()
-                        .set(rows.cone(1.0).radius(30.0).intensity(200.0)),
+                        .set(rows.position(position).cone(1.0).radius(30.0).intensity(200.0)),
                 }
                 studio.scene.lighting(Lighting::new().ambient(0.0));
                 studio.shot(&studio.elevation())

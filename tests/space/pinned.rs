@@ -22,6 +22,8 @@ fn every_kind_that_is_pinned_is_like_one_on_the_screen_at_that_pixel() {
                 studio.squares(6, on(1)).set(at().rotation(0.3).id(2));
                 studio.scene.texts(on(1)).wait().unwrap().set(at().text("Fox").anchor([0.5, 1.0]).id(3));
                 studio.scene.bars(on(1)).wait().unwrap().set(at().value(0.5).anchor([0.5, -2.0]));
+                let tip = if pinned { [20.0, -10.0] } else { [66.0, 17.0] };
+                studio.scene.arrows(on(0)).wait().unwrap().set(at().to(tip).layer(1));
                 let view = studio.view(ViewOptions::new().size(80, 60).ids(true).supersample(2.0, 2.0));
                 view.eye(Eye::new().fov(FRAC_PI_2));
                 view.camera(Camera::new().center(500.0, -70.0).zoom(3.0).rotation(1.0));

@@ -60,6 +60,7 @@ async fn each_fault_is_named_and_changes_nothing() {
             "position, row 1",
         ),
         (rows(Meshes, 1, Rows::new().xy([0.0; 2])), Conflict, "a batch of meshes has no `xy`"),
+        (rows(Suns, 1, Rows::new().position([1.0; 3])), Conflict, "a batch of suns has no `position`"),
         (rows(Meshes, 1, Rows::new().scale_xy([1.0; 2])), WrongLength, "one f32 or three"),
         (rows(Circles, 1, Rows::new().scale_xyz([1.0; 3])), WrongLength, "one f32 or two"),
         (

@@ -110,3 +110,42 @@ fn a_scene_with_no_lights_has_a_sun_until_it_has_a_batch_of_them() {
         studio.shot(&view).assert_same(&by_default);
     });
 }
+
+#[test]
+fn what_else_is_in_view_does_not_blur_near_shadows() {
+    on_both(|studio| {
+        // Nothing, a pebble at the eye, a far crate, and a mountain.
+        let others = [
+            ([0.0, -9.0, 0.0], 0.1),
+            ([0.3, 1.5, 4.3], 0.1),
+            ([20.0, 0.5, -100.0], 1.0),
+            ([0.0, -1500.0, -5000.0], 3100.0),
+        ];
+        for (lens, (place, size)) in
+            [Eye::new(), Eye::new().height(5.0)].into_iter().flat_map(|lens| others.map(|it| (lens, it)))
+        {
+            let studio = studio.with_scene(SceneOptions::new());
+            let (_suns, rails) = (floor(&studio, 1000.0), [-0.8, 0.0, 0.8].map(|z| [-20.0, 20.0, z]));
+            studio.lit(SolidKind::Box, on(0)).set(Rows::new().position(&rails).scale_xyz([4.0, 0.1, 0.4]));
+            studio.lit(SolidKind::Box, on(0).shadows(false)).set(Rows::new().position(place).scale(size));
+            let view = studio.view((320, 200));
+            view.eye(lens.position([0.0, 1.7, 5.0]));
+            let image = studio.image(&view);
+            let shaded = [-0.8, -0.4, 0.0, 0.4, 0.8].map(|z| is_shaded(&image, [-0.5, 0.0, z]));
+            assert_eq!(shaded, [true, false, true, false, true], "with {place:?}");
+        }
+    });
+}
+
+#[test]
+fn a_speck_that_is_far_towards_the_sun_takes_no_shadow_away() {
+    on_both(|studio| {
+        let _suns = floor(studio, 10.0);
+        let places = [[-0.2, 0.2, 0.0], [-1e7, 1e7, 0.0]];
+        studio.lit(SolidKind::Box, on(0)).set(Rows::new().position(&places).scale(&[0.1, 0.001]));
+        let view = studio.view((96, 96));
+        view.eye(Eye::new().position([0.0, 0.6, 0.6]));
+        let image = studio.image(&view);
+        assert_eq!([0.0, 0.3].map(|x| is_shaded(&image, [x, 0.0, 0.0])), [true, false]);
+    });
+}

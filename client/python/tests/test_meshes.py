@@ -81,7 +81,7 @@ def test_the_row_count_follows_position(scene, boxes):
         assert [*counts, rows(scene, batch)] == [3, 3, 1, 3]
     suns.set(intensity=2)
     assert rows(scene, suns) == 1
-    suns.set(direction=[(0, -1, 0), (1, -1, 0)])
+    suns.set([(0, -1, 0), (1, -1, 0)])
     assert rows(scene, suns) == 2
 
 

@@ -224,7 +224,8 @@ def test_the_types_and_docstrings_have_every_column(server, scene, sheet):
     for batch in *flat, scene.meshes(server.box()), scene.lamps(), scene.suns():
         kind = type(batch)
         typed = getattr(_keywords, f"{kind.__name__[:-1].replace('Meshe', 'Mesh')}Columns").__annotations__
-        assert {"xy" if batch in flat else "position", *typed} == set(batch.columns)
+        first = "xy" if batch in flat else "direction" if kind is mp.Suns else "position"
+        assert {first, *typed} == set(batch.columns)
         documented = "".join(base.__doc__ for base in inspect.getmro(kind))
         assert all(f"  {name}: " in documented for name in [*batch.columns, *kind._settings.__annotations__])
         assert scene.list().batches[batch.id].kind == kind.__name__.lower()

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, atomic::AtomicBool, atomic::Ordering::Relaxed};
+use std::time::Instant;
 
 use crate::Error;
 use crate::adapter::{self, AdapterInfo, Want};
@@ -18,9 +19,29 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
+    /// Waits for a submission, if there is one, and then forgets it. Returns false if the deadline came first.
+    pub fn wait(
+        &self,
+        submitted: &mut Option<wgpu::SubmissionIndex>,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
+        let timeout = Some(deadline.saturating_duration_since(Instant::now()));
+        let wait = |index| self.device.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout });
+        match submitted.clone().map(wait) {
+            Some(Err(wgpu::PollError::Timeout)) => return Ok(false),
+            Some(Err(error)) => return Err(Error::Failed(error.to_string())),
+            _ => *submitted = None,
+        }
+        Ok(true)
+    }
+
     pub fn open(want: Want) -> Result<Gpu, Error> {
         let adapter = adapter::find(want).ok_or(Error::NoAdapter)?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::DEPTH_CLIP_CONTROL,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         let gpu = Gpu {
             info: adapter::describe(&adapter),

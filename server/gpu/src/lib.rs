@@ -22,6 +22,10 @@ pub enum Error {
     NoAdapter,
     #[error("the adapter would not open: {0}")]
     Open(#[from] wgpu::RequestDeviceError),
+    #[error(
+        "the adapter cannot clamp depths, which shadows need: update its driver, or use Mesa's software one"
+    )]
+    NoDepthClamp,
     #[error("the frame's {0} are more than the adapter can hold")]
     TooLarge(&'static str),
     #[error("{0} lamps reach one place in the view, and the limit is {MOST_LAMPS}")]

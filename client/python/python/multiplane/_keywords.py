@@ -135,10 +135,10 @@ class MeshColumns(SharedColumns, Played, Oriented, total=False):
 
 class SunColumns(SharedColumns, total=False):
     intensity: Column
-    direction: Column
 
 
 class LampColumns(SunColumns, total=False):
+    direction: Column
     radius: Column
     cone: Column
 

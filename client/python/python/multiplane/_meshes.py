@@ -146,7 +146,8 @@ class Lamps(Spatial):
 class Suns(Spatial):
     """A `Spatial` batch of lights from far away, from `Scene.suns`. A sun's colour is its `tint`.
 
-    The length of `direction` is the number of rows, and the first `set` with single values makes one.
+    It has `direction` in the place of `position`. The length of that is the number of rows, and the first
+    `set` with single values makes one.
 
     Columns:
         direction: (N, 3) where the light goes. The default is (-1, -3, -2).
@@ -158,20 +159,24 @@ class Suns(Spatial):
 
     _settings = k.SunOptions
 
+    def set(self, direction: Column = None, *, count: Count = None, **columns: Unpack[k.SunColumns]) -> None:
+        """As `Batch.set`, with `direction` in the place of `xy`."""
+        self._native.set(None, count, dict(columns, direction=direction))
+
+    def append(
+        self, direction: Column = None, *, count: Count = None, **columns: Unpack[k.SunColumns]
+    ) -> None:
+        """Adds rows at the end: as many as the columns have, or one if all are single values."""
+        self._native.append(None, count, dict(columns, direction=direction))
+
     if TYPE_CHECKING:
-
-        def set(
-            self, position: Column = None, *, count: Count = None, **columns: Unpack[k.SunColumns]
-        ) -> None: ...
-
-        append = set
 
         def patch(
             self,
             rows: Column = None,
             *,
             ids: Column = None,
-            position: Column = None,
+            direction: Column = None,
             **columns: Unpack[k.SunColumns],
         ) -> None: ...
 

@@ -67,10 +67,8 @@ impl Clusters {
             grids(shot).find(|grid| self.fits(&lens, grid, share + self.balls.len())).unwrap_or(whole);
         grid.first_link = self.links.len() as u32;
         self.link(&lens, &grid);
-        match self.lengths.iter().copied().max().filter(|&longest| longest > MOST_LAMPS) {
-            Some(longest) => Err(Error::Crowded(longest)),
-            None => Ok(grid),
-        }
+        grid.deepest = self.lengths.iter().copied().max().unwrap_or(0);
+        if grid.deepest > MOST_LAMPS { Err(Error::Crowded(grid.deepest)) } else { Ok(grid) }
     }
 
     fn fits(&self, lens: &Lens, grid: &Grid, links: usize) -> bool {

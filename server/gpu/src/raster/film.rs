@@ -4,7 +4,7 @@ use std::iter::once;
 use std::time::Instant;
 
 use multiplane_scene::draw::Shots;
-use wgpu::{BufferUsages as Usage, PollError, PollType, TextureFormat};
+use wgpu::{BufferUsages as Usage, TextureFormat};
 
 use super::Destination;
 use super::clusters::Clusters;
@@ -109,11 +109,8 @@ impl Film {
         if self.submitted.is_none() {
             return Ok(true);
         }
-        let timeout = Some(deadline.saturating_duration_since(Instant::now()));
-        match self.gpu.device.poll(PollType::Wait { submission_index: self.submitted.clone(), timeout }) {
-            Ok(_) => self.submitted = None,
-            Err(PollError::Timeout) => return Ok(false),
-            Err(error) => return Err(Error::Failed(error.to_string())),
+        if !self.gpu.wait(&mut self.submitted, deadline)? {
+            return Ok(false);
         }
         let scratch = match destination {
             Destination::Memory(words) => bytemuck::cast_slice_mut(words),

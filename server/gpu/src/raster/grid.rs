@@ -22,6 +22,8 @@ pub(super) struct Grid {
     pub depth_shift: f32,
     pub first_key: i32,
     pub suns: [u32; 2],
+    /// The most lamps in a cell. Shaders do not need it.
+    pub deepest: u32,
 }
 
 /// It holds all that a lamp reaches.

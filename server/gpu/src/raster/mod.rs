@@ -48,6 +48,8 @@ pub struct Rasterizer {
     gpu: Gpu,
     kit: Kit,
     spare: Vec<Film>,
+    /// The last slice of any film, on a software adapter. Submitting another blocks until that is drawn.
+    blocking: Option<wgpu::SubmissionIndex>,
 }
 
 /// What all lists share.
@@ -65,11 +67,14 @@ impl Rasterizer {
             Some(compositor) => compositor.gpu.clone(),
             None => Gpu::open(Want::Any)?,
         };
+        if !gpu.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL) {
+            return Err(Error::NoDepthClamp);
+        }
         let kit = gpu.guard(|| {
             let (pipelines, geometries, materials) = Default::default();
             Ok(Kit { layouts: Layouts::new(&gpu.device), pipelines, geometries, materials })
         })?;
-        Ok(Rasterizer { gpu, kit, spare: Vec::new() })
+        Ok(Rasterizer { gpu, kit, spare: Vec::new(), blocking: None })
     }
 
     pub fn adapter(&self) -> &AdapterInfo {
@@ -124,12 +129,15 @@ impl Rasterizer {
             while film.collect(&mut destination, out, deadline)? {
                 if film.is_recorded() {
                     return Ok(true);
+                } else if !this.gpu.wait(&mut this.blocking, deadline)? {
+                    break;
                 }
                 let scratch = match &mut destination {
                     Destination::Gpu(scratch) => Some(scratch.buffer(&this.gpu, list)?),
                     Destination::Memory(_) => None,
                 };
                 Recorder::new(&mut this.kit, film, list, scratch).submit(deadline)?;
+                this.blocking = film.submitted.clone().filter(|_| !this.gpu.info.hardware);
                 if Instant::now() > deadline {
                     break;
                 }

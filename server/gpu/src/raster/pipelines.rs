@@ -113,6 +113,7 @@ fn primitive(variant: Variant) -> wgpu::PrimitiveState {
             (false, true) => Some(wgpu::Face::Front),
             _ => None,
         },
+        unclipped_depth: variant.contains(Variant::CAST),
         ..Default::default()
     }
 }

@@ -24,8 +24,11 @@ const SOFTWARE_SLICE_WORK: u64 = 1 << 21;
 /// An instance costs as much as this many triangles, or if it takes calls of its own this many.
 const INSTANCE_WORK: u64 = 16;
 const SHELL_WORK: u64 = 4096;
-/// A triangle costs as much as this many pixels.
+/// A triangle costs as much as this many pixels that are cleared, or this many that are drawn.
+const CLEARED_PER_WORK: u64 = 16;
 const PIXELS_PER_WORK: u64 = 4;
+/// A pixel costs as much again for so many lamps in the fullest cell.
+const LAMPS_PER_PIXEL: u64 = 16;
 
 pub(super) struct Recorder<'a> {
     kit: &'a mut Kit,
@@ -90,6 +93,8 @@ impl<'a> Recorder<'a> {
     fn draw(&mut self, encoder: &mut CommandEncoder, step: &Step, deadline: Instant) -> bool {
         let Some(mut pass) = self.begin(encoder, step) else { return true };
         let (shot, draws) = (self.shot(step), &self.list.shots.draws[step.draws.clone()]);
+        let lamps =
+            if step.pass == Pass::Colors { self.film.clusters.grids[step.shot].deepest.into() } else { 0 };
         while let Some(draw) = draws.get(self.film.cursor.draw) {
             let first = draw.instances.start + self.film.cursor.instance;
             let variant = Variant::of(step.pass, shot, draw);
@@ -97,8 +102,16 @@ impl<'a> Recorder<'a> {
             let sides = variant.and_then(Variant::sides).filter(|_| draw.geometry.primitives() > 2);
             let each =
                 draw.geometry.primitives() as u64 + if sides.is_some() { SHELL_WORK } else { INSTANCE_WORK };
-            let count = u64::from(draw.instances.end - first).min((self.work_left / each).max(1)) as u32;
-            self.work_left = self.work_left.saturating_sub(each * u64::from(count));
+            let mut count = 0;
+            for instance in &self.list.shots.instances[first as usize..draw.instances.end as usize] {
+                let pixels = (instance.cover * step.tile.pixels() as f32) as u64;
+                let filling = pixels.min(step.window.pixels()) * (LAMPS_PER_PIXEL + lamps) / LAMPS_PER_PIXEL;
+                (count, self.work_left) =
+                    (count + 1, self.work_left.saturating_sub(each + filling / PIXELS_PER_WORK));
+                if self.work_left == 0 {
+                    break;
+                }
+            }
             if let Some(variant) = variant {
                 self.issue(&mut pass, draw, first..first + count, variant, sides);
             }
@@ -186,7 +199,9 @@ impl<'a> Recorder<'a> {
         let (film, window) = (&*self.film, step.window);
         let offset = (self.views.len() * VIEW_BYTES) as u32;
         self.views.push(View::new(self.list, step, &film.clusters.grids[step.shot]));
-        self.work_left = self.work_left.saturating_sub(window.pixels() / PIXELS_PER_WORK);
+        self.work_left = self
+            .work_left
+            .saturating_sub(if clears { step.tile } else { window }.pixels() / CLEARED_PER_WORK);
         if window.pixels() == 0 {
             return None;
         }

@@ -57,6 +57,7 @@ fn any_variant(mut chance: impl FnMut() -> bool) -> Option<Variant> {
         suns: 0..suns,
         cascades: 0..cascades >> (u32::from(chance()) + u32::from(chance())),
         orthographic: chance(),
+        may_have_lamps: chance(),
         ..Shot::default()
     };
     let pass = if chance() { Pass::Colors } else { [Pass::Ids, Pass::Cast(0)][usize::from(chance())] };

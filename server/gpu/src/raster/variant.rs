@@ -30,6 +30,7 @@ bitflags::bitflags! {
         const FOURTH_CASCADE = 1 << 8;
         const ORTHOGRAPHIC = 1 << 9;
         const MORE_SUNS = 1 << 10;
+        const LAMPS = 1 << 31;
 
         const LINES = 1 << 11;
         const POINTS = 1 << 12;
@@ -85,6 +86,7 @@ impl Variant {
             (Variant::FOURTH_CASCADE, lit && shot.cascades.len() > 3),
             (Variant::ORTHOGRAPHIC, lit && shot.orthographic),
             (Variant::MORE_SUNS, lit && shot.suns.len() > 1),
+            (Variant::LAMPS, lit && shot.may_have_lamps),
             (Variant::LINES, *topology == Topology::Lines),
             (Variant::POINTS, *topology == Topology::Points),
             (Variant::MIRRORED, draw.mirrored),

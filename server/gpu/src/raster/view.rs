@@ -51,7 +51,8 @@ impl View {
         View {
             projection: match step.pass {
                 Pass::Cast(layer) => cascades[layer].projection,
-                Pass::Colors | Pass::Ids => cropped(shot, step.tile),
+                Pass::Colors => cropped(shot, step.tile, Vec2::ZERO),
+                Pass::Ids => cropped(shot, step.tile, shot.id_shift),
             },
             up: shot.up,
             exposure: shot.exposure,
@@ -72,9 +73,9 @@ impl View {
     }
 }
 
-/// The projection that a tile of the picture fills.
-fn cropped(shot: &Shot, tile: Rectangle) -> Mat4 {
+/// The projection that a tile of the picture fills, once that is moved by some pixels.
+fn cropped(shot: &Shot, tile: Rectangle, moved: Vec2) -> Mat4 {
     let (whole, size) = (UVec2::from(shot.size).as_vec2(), tile.size.as_vec2());
-    let shift = (whole - size - 2.0 * tile.corner.as_vec2()) / size * Vec2::new(1.0, -1.0);
+    let shift = (whole - size - 2.0 * (tile.corner.as_vec2() - moved)) / size * Vec2::new(1.0, -1.0);
     Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale((whole / size).extend(1.0)) * shot.projection
 }

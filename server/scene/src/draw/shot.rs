@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
 use super::{Area, Geometry, Material};
 
@@ -44,6 +44,8 @@ pub struct Shot {
     pub ids: bool,
     /// Where in the output the whole picture's depths go, as f32 with no padding: -z, or infinity.
     pub depth: Option<usize>,
+    /// Ids and depths are drawn this many pixels to the right and down.
+    pub id_shift: Vec2,
     /// For its colours: 1 or 4.
     pub samples: u32,
     /// To wgpu's clip space, with a depth of 1 at the near plane and 0 at the far one, which in perspective may be at
@@ -61,6 +63,8 @@ pub struct Shot {
     pub draws: Range<usize>,
     /// Lamps that light nothing in view change no pixel.
     pub lamps: Range<usize>,
+    /// If not, its scene has none, in view or out of it.
+    pub may_have_lamps: bool,
     /// If there are cascades, they are the first one's.
     pub suns: Range<usize>,
     pub cascades: Range<usize>,
@@ -93,7 +97,8 @@ pub struct Instance {
     pub id: u32,
     /// Its first among the joints, if it is skinned.
     pub joints: u32,
-    pub(crate) padding: u32,
+    /// Roughly how much of its picture or shadow map it covers, from 0 to 1, for telling what it costs.
+    pub cover: f32,
 }
 
 /// At a distance d it gives `color (1 - (d / radius)^4)^2 / d^2`, times the square of
@@ -120,8 +125,8 @@ pub struct Sun {
 #[derive(Clone)]
 pub struct Cascade {
     pub far: f32,
-    /// Orthographic, to wgpu's clip space, with a depth of 1 nearest to the sun. All that is in view, and all
-    /// that can shade it, is between 0 and 1.
+    /// Orthographic, to wgpu's clip space, with a depth of 1 nearest to the sun. All that is in view is between
+    /// 0 and 1. Casters may not be, and their depths must be clamped.
     pub projection: Mat4,
     /// The side of a texel, in metres.
     pub texel: f32,

@@ -56,6 +56,8 @@ impl Plan {
             area,
             colors: !(viewer.picks && ids),
             ids,
+            // With an even number of drawn pixels to each of the view's, the one whose id is kept is past the middle.
+            id_shift: view.supersample.map(|times| if times % 2.0 == 0.0 { 0.5 } else { 0.0 }).as_vec2(),
             samples: view.samples,
             ..Shot::default()
         };

@@ -1,6 +1,6 @@
 //! Boxes, and the convex volumes that they are tested against.
 
-use glam::{Affine3A, DAffine3, DMat3, DVec3, DVec4, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, DVec4, Vec3, Vec3A, Vec3Swizzles};
 
 /// A box along the axes, in a mesh's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,7 +10,7 @@ pub(crate) struct Bounds {
 }
 
 /// The same in the world, or in any other space.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Extent {
     pub middle: DVec3,
     pub half: DVec3,
@@ -65,6 +65,12 @@ impl Extent {
         let DMat3 { x_axis, y_axis, z_axis } = transform.matrix3;
         let half = DMat3::from_cols(x_axis.abs(), y_axis.abs(), z_axis.abs()) * self.half;
         Extent { middle: transform.transform_point3(self.middle), half }
+    }
+
+    /// That of its outline, seen along a direction that is one unit long.
+    #[inline]
+    pub fn area_towards(&self, direction: DVec3) -> f64 {
+        4.0 * direction.abs().dot(self.half.yzx() * self.half.zxy())
     }
 
     /// The least and the most that `direction . p` is within it.

@@ -13,6 +13,8 @@ pub(crate) struct Cast {
     pub(super) suns: Vec<u32>,
     /// Whether any batch is of lights, or has a mesh with some.
     pub(super) has_lights: bool,
+    /// The same for lamps alone.
+    pub(super) has_lamps: bool,
     /// A point that moves with the scene, for the texels of shadow maps to line up on.
     pub(super) anchor: DVec3,
 }
@@ -21,12 +23,13 @@ impl Cast {
     pub fn find(&mut self, stage: &Stage, scene: &Scene) {
         self.layers.clear();
         self.suns.clear();
-        (self.has_lights, self.anchor) = (false, DVec3::ZERO);
+        (self.has_lights, self.has_lamps, self.anchor) = (false, false, DVec3::ZERO);
         let mut first = u64::MAX;
         let batches = scene.batches.iter().take_while(|_| scene.settings.spatial > 0);
         for (id, batch) in batches.filter(|(_, batch)| batch.kind.is_3d()) {
             let lights = stage.mesh_of(batch).map_or(&[][..], |mesh| &mesh.lights);
             self.has_lights |= batch.kind != BatchKind::Meshes || !lights.is_empty();
+            self.has_lamps |= batch.kind == BatchKind::Lamps || lights.iter().any(|light| !light.sun);
             if batch.kind == BatchKind::Meshes && batch.place.serial < first {
                 (first, self.anchor) = (batch.place.serial, batch.place.origin_3d);
             }

@@ -115,7 +115,7 @@ impl Finder {
     ) -> Result<(), Error> {
         self.found.chunk_by(|a, b| a.batch == b.batch).try_for_each(|objects| {
             let id = objects[0].batch;
-            match space.scene.batches.get(id).filter(|batch| batch.place.visible && wanted(batch)) {
+            match space.scene.batches.get(id).filter(|batch| wanted(batch)) {
                 Some(batch) => {
                     self.reader.visit(space, world, (id, batch), objects.iter().map(|it| it.row), &mut visit)
                 }

@@ -84,8 +84,8 @@ impl Frustum {
         let faces = DVec3::AXES
             .into_iter()
             .flat_map(|axis| [axis, -axis].map(|it| it.extend(axis.dot(half) - it.dot(middle))));
-        let ([from, to], volume) = ([near, far].map(|depth| self.corners(depth)), self.volume(0.0));
-        let own = from.into_iter().zip(to).filter_map(|(from, to)| cut([from, to], faces.clone()));
+        let volume = self.volume(0.0);
+        let own = self.edges([near, far]).filter_map(|edge| cut(edge, faces.clone()));
         let edges = (0..12).map(|edge| {
             let mut corner = DVec3::ZERO;
             (corner[(edge + 1) % 3], corner[(edge + 2) % 3]) =
@@ -94,6 +94,23 @@ impl Frustum {
         });
         let ends = edges.filter_map(|edge| cut(edge, volume.planes().iter().copied())).chain(own).flatten();
         span(ends.map(|end| [(-self.turn.row(2).dot(end)).clamp(near, far); 2]))
+    }
+
+    /// Those of the part of it between two depths, with ends as `corners` gives them.
+    pub fn edges(&self, depths: [f64; 2]) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+        let [near, far] = depths.map(|depth| self.corners(depth));
+        let rim = |rim: [DVec3; 4]| [[0, 1], [1, 3], [3, 2], [2, 0]].map(|edge| edge.map(|at| rim[at]));
+        (0..4).map(move |at| [near[at], far[at]]).chain(rim(near)).chain(rim(far))
+    }
+
+    /// Roughly how much of the picture a box in the world covers, which may come to more than all.
+    pub fn cover(&self, extent: &Extent) -> f64 {
+        let ([x, y, _], [nearest, _]) = (self.rows, self.depths_of(extent));
+        let (towards, depth) = match self.gaze.orthographic {
+            true => (self.turn.row(2), 1.0),
+            false => ((extent.middle - self.gaze.position).normalize_or_zero(), nearest.max(self.gaze.near)),
+        };
+        extent.area_towards(towards) * (x.x * y.y - x.y * y.x).abs() / (4.0 * depth * depth)
     }
 
     /// The picture's corners at a depth, from the eye, along the world's axes.

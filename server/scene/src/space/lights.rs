@@ -61,12 +61,7 @@ pub(super) fn add_lamps(
                 .lamps
                 .extend((shines && volume.touches(&shine.extent(position, direction))).then_some(lamp));
         }
-        Error::check_limit(
-            "render",
-            INSTANCES,
-            shots.lamps.len() as u64 + postures.work,
-            limits::FRAME_INSTANCES,
-        )
+        Ok(())
     })
 }
 
@@ -114,7 +109,15 @@ fn list(
     shots: &mut Shots,
     lights: &mut Vec<Light>,
 ) -> Result<(), Error> {
-    let Some(mesh) = space.stage.mesh_of(standing.batch.1) else {
+    let mesh = space.stage.mesh_of(standing.batch.1);
+    postures.work += mesh.map_or(0, |mesh| mesh.lights.len() as u64 / 4);
+    Error::check_limit(
+        "render",
+        INSTANCES,
+        shots.lamps.len() as u64 + postures.work,
+        limits::FRAME_INSTANCES,
+    )?;
+    let Some(mesh) = mesh else {
         let ([position, direction], shine) =
             (standing.rows.aim(standing.at, standing.parent), standing.rows.shine(standing.at));
         lights.push(Light {
@@ -124,7 +127,6 @@ fn list(
         });
         return Ok(());
     };
-    postures.work += mesh.lights.len() as u64 / 4;
     let ((posture, _), to_world) =
         (postures.of((space, world), mesh, standing, &mut shots.joints)?, standing.transform());
     let own = mesh.lights.iter().zip(&posture.lights).filter(|(light, _)| light.sun == suns);

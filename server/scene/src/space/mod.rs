@@ -17,6 +17,7 @@ mod rows;
 mod shadows;
 mod shine;
 mod shooter;
+mod slices;
 mod visible;
 
 pub(crate) use bounds::{Bounds, Extent, Volume};

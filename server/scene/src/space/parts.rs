@@ -106,7 +106,7 @@ impl Parts {
                 instance: self.instances.len() as u32,
             });
             let (tint, id, joints) = (standing.tint, standing.id, first_joint + part.joints.unwrap_or(0));
-            self.instances.push(Instance { rows: rows_of(&transform), tint, id, joints, padding: 0 });
+            self.instances.push(Instance { rows: rows_of(&transform), tint, id, joints, cover: 0.0 });
             self.extents.push(extent);
         }
         self.tested += mesh.parts.len().saturating_sub(1) as u64;
@@ -117,7 +117,12 @@ impl Parts {
     }
 
     /// Sorts them into the list. Returns their draws, and how many triangles those have.
-    pub fn finish(&mut self, Space { stage, .. }: Space, shots: &mut Shots) -> (Range<usize>, u64) {
+    pub fn finish(
+        &mut self,
+        Space { stage, .. }: Space,
+        shots: &mut Shots,
+        cover: impl Fn(&Extent) -> f64,
+    ) -> (Range<usize>, u64) {
         let (first, mut triangles) = (shots.draws.len(), 0);
         self.order.sort_unstable();
         for alike in self.order.chunk_by(|a, b| (a.look, a.turn == 0) == (b.look, b.turn == 0)) {
@@ -126,7 +131,10 @@ impl Parts {
                 continue;
             };
             let dress = look.material.and_then(|id| stage.materials.get(id));
-            shots.instances.extend(alike.iter().map(|place| self.instances[place.instance as usize]));
+            shots.instances.extend(alike.iter().map(|place| place.instance as usize).map(|at| Instance {
+                cover: cover(&self.extents[at]).min(1.0) as f32,
+                ..self.instances[at]
+            }));
             triangles += (alike.len() * part.geometry.primitives()) as u64;
             shots.draws.push(Draw {
                 geometry: Arc::clone(&part.geometry),

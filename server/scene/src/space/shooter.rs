@@ -9,8 +9,9 @@ use super::finder::{Finder, Space};
 use super::frustum::span;
 use super::parts::{Parts, Purpose};
 use super::postures::Postures;
-use super::shadows::{self, Sunlight};
-use super::{Frustum, Volume, lights};
+use super::shadows::Sunlight;
+use super::slices::slices;
+use super::{Extent, Frustum, Volume, lights};
 use crate::draw::{Cascade, Shot, Shots};
 use crate::state::Batch;
 
@@ -67,6 +68,7 @@ impl Shooter {
             orthographic: frustum.gaze.orthographic,
             depths: depths.map(|depth| depth as f32),
             up: (frustum.turn * DVec3::Y).as_vec3(),
+            may_have_lamps: space.cast.has_lamps,
             ambient,
             exposure,
             ..shot
@@ -82,13 +84,13 @@ impl Shooter {
             sunlight = lights::add_suns(purpose, exposure, finder, postures, shots)?.map(|direction| {
                 let sunlight =
                     Sunlight::new(frustum, direction, space.cast.anchor, extents, shot.shadow_size);
-                (sunlight, shadows::slices(frustum, extents, depths, lighting))
+                (sunlight, slices(frustum, extents, depths, lighting))
             });
         }
         let everywhere = Volume::default();
         let purpose = self.unless_culling(purpose, &everywhere, take.layers, shots)?;
         self.finder.stats.drawn += self.parts.extents.len() as u64;
-        shot.draws = self.finish(space, shots)?;
+        shot.draws = self.finish(space, shots, |extent| frustum.cover(extent))?;
         if shot.colors {
             lights::add_lamps(purpose, exposure, &mut self.finder, &mut self.postures, shots)?;
         }
@@ -109,15 +111,22 @@ impl Shooter {
         slices: &[f64],
         shots: &mut Shots,
     ) -> Result<Range<usize>, Error> {
-        let (first, mut any) = (shots.cascades.len(), false);
+        let (first, mut end) = (shots.cascades.len(), shots.cascades.len());
         for map in slices.array_windows().filter_map(|&depths| sunlight.fit(frustum, depths)) {
             let (volume, hull) = (&sunlight.volume(frustum, &map), &sunlight.hull(frustum, &map));
             let purpose = Purpose { volume, hull, casting: true, ..purpose };
-            any |= self.gather(purpose, layers, shots)? > 0;
+            self.gather(purpose, layers, shots)?;
+            if self.parts.extents.iter().any(|caster| Some(caster) != map.floor.as_ref()) {
+                end = shots.cascades.len() + 1;
+            } else {
+                self.parts.clear();
+            }
             let (projection, window) = sunlight.projection(frustum, &map, &self.parts.extents);
-            self.unless_culling(purpose, &Volume::default(), layers, shots)?;
+            if !self.parts.extents.is_empty() {
+                self.unless_culling(purpose, &Volume::default(), layers, shots)?;
+            }
             self.finder.stats.casters += self.parts.extents.len() as u64;
-            let draws = self.finish(space, shots)?;
+            let draws = self.finish(space, shots, |extent| sunlight.cover(&map, extent))?;
             shots.cascades.push(Cascade {
                 far: map.far(),
                 projection,
@@ -126,8 +135,8 @@ impl Shooter {
                 draws,
             });
         }
-        shots.cascades.truncate(if any { usize::MAX } else { first });
-        Ok(first..shots.cascades.len())
+        shots.cascades.truncate(end);
+        Ok(first..end)
     }
 
     /// Searches, and leaves the parts of what it finds. Returns how many rows those are of.
@@ -161,8 +170,13 @@ impl Shooter {
         self.gather(purpose, layers, shots).map(|_| purpose)
     }
 
-    fn finish(&mut self, space: Space, shots: &mut Shots) -> Result<Range<usize>, Error> {
-        let ((draws, triangles), stats) = (self.parts.finish(space, shots), &mut self.finder.stats);
+    fn finish(
+        &mut self,
+        space: Space,
+        shots: &mut Shots,
+        cover: impl Fn(&Extent) -> f64,
+    ) -> Result<Range<usize>, Error> {
+        let ((draws, triangles), stats) = (self.parts.finish(space, shots, cover), &mut self.finder.stats);
         stats.draws += draws.len() as u64;
         stats.triangles += triangles;
         Error::check_limit("render", "triangles in a frame", stats.triangles, limits::FRAME_TRIANGLES)

@@ -106,6 +106,12 @@ impl Scene {
             }
             camera.jumped = if steer.teleport { Some(now.span) } else { camera.jumped };
         }
+        for &at in chosen.iter().take_while(|_| steer.teleport) {
+            Arc::make_mut(&mut view.eyes)
+                .get_mut(at as usize)
+                .into_iter()
+                .for_each(|eye| eye.jumped = Some(now.span));
+        }
         self.charge(chosen.len())
     }
 

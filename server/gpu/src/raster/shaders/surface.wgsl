@@ -84,7 +84,11 @@ fn radiance(in: Fragment, color: vec3f, side: f32) -> vec3f {
     sunny = sunshine(in);
 #end
     let surface = surface_at(in.position.xyz / in.position.w, normal_of(in) * side, color, finish);
-    return emitted + ambient(surface) * open + suns(surface, sunny) + lamps(surface, in.clip.xy);
+    var light = emitted + ambient(surface) * open + suns(surface, sunny);
+#if LAMPS
+    light += lamps(surface, in.clip.xy);
+#end
+    return light;
 }
 #end
 

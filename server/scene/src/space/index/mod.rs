@@ -103,8 +103,8 @@ impl Index {
         Update { objects: self.objects as u64, moved: moved as u64, culling }
     }
 
-    /// Adds, in any order, the objects of a world whose boxes touch a volume, and returns how many boxes that tested. Rows
-    /// whose `visible` is 0 are never found. The tree and the scan find the same.
+    /// Adds, in any order, the objects of a world whose boxes touch a volume, and returns how many boxes that tested. Hidden
+    /// rows and batches are never found. The tree and the scan find the same.
     pub fn search(&self, world: u32, volume: &Volume, found: &mut Vec<Object>) -> u64 {
         let planes = Planes::new(volume, self.anchor);
         dispatch!(Level::new(), simd => self.search_with(simd, world, &planes, found))
@@ -232,5 +232,6 @@ impl Index {
 }
 
 fn batches(scene: &Scene) -> impl Iterator<Item = (u32, &crate::state::Batch)> {
-    scene.batches.iter().filter(|(_, batch)| matches!(batch.kind, BatchKind::Meshes | BatchKind::Lamps))
+    let shown = scene.batches.iter().filter(|(_, batch)| batch.place.visible);
+    shown.filter(|(_, batch)| matches!(batch.kind, BatchKind::Meshes | BatchKind::Lamps))
 }
