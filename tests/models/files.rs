@@ -34,7 +34,19 @@ fn every_way_of_saving_a_model_gives_the_same_picture() {
     let mut padded = padded.glb();
     let end = 20 + u32::from_le_bytes(padded[12..16].try_into().unwrap()) as usize;
     padded[..end].iter_mut().rev().take_while(|byte| **byte == b' ').for_each(|byte| *byte = 0);
+    // With a chunk of an unknown kind straight after the JSON, and then the buffer or nothing.
+    let extended = |mut file: Gltf, uri: Option<&str>| {
+        uri.inspect(|&uri| file.json["buffers"][0]["uri"] = uri.into());
+        let glb = file.glb();
+        let (head, tail) = glb.split_at(glb.len() - file.buffer.len() - 8);
+        let mut glb = [head, b"\x04\0\0\0NOTEabcd", if uri.is_some() { &[] } else { tail }].concat();
+        let length = glb.len() as u32;
+        glb[8..12].copy_from_slice(&length.to_le_bytes());
+        glb
+    };
     let files = [
+        ("extended.glb", extended(painted("100%25.png"), None)),
+        ("extended and linked.glb", extended(painted("100%25.png"), Some("Card.BIN"))),
         ("plain.gltf", plain.clone().into()),
         ("windows.GLTF", format!("\u{feff}{}", plain.replace('\n', "\r\n")).into()),
         ("utf16.gltf", utf16),

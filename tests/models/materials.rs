@@ -259,7 +259,12 @@ fn what_is_optional_and_not_drawn_is_listed() {
         studio.assert_card(&file);
         assert_eq!(
             studio.info(&file).ignored,
-            ["KHR_animation_pointer", "KHR_materials_sheen", "cameras", "the animation of morph targets"]
+            [
+                "KHR_animation_pointer",
+                "KHR_materials_sheen",
+                "cameras",
+                "the animation of weights with no morph targets"
+            ]
         );
     });
 }

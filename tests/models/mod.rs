@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod gltf;
 mod materials;
+mod morphs;
 mod motion;
 mod rejections;
 mod samples;

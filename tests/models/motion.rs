@@ -65,7 +65,7 @@ fn a_clip_replaces_a_part_of_a_nodes_matrix() {
 }
 
 /// The card's top follows node 2, which hangs from node 1. Its own node's place counts for nothing.
-fn skinned() -> Gltf {
+pub fn skinned() -> Gltf {
     Gltf::with(|file| {
         file.json["nodes"] = json!([{"mesh": 0, "skin": 0, "translation": [9, 9, 0]}, {"children": [2]}, {"translation": [0, 1, 0]}]);
         file.json["scenes"][0]["nodes"] = json!([0, 1]);

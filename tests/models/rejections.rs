@@ -147,6 +147,86 @@ async fn bad_solids_and_geometries() {
 }
 
 #[tokio::test]
+async fn bad_morphs() {
+    let morphed = |change: &dyn Fn(&mut Model)| {
+        model(|it| {
+            it.geometries[0].targets =
+                vec![MorphTarget { positions: bytes(&[Vec3::X * 1e9; 4]), ..Default::default() }; 3];
+            (it.morphs, it.parts[0].morph) = (vec![Morph { weights: bytes(&[0.0_f32; 3]) }], Some(0));
+            it.clips[0].tracks[0].set_channel(Channel::Weights);
+            change(it)
+        })
+    };
+    let crowd = |it: &mut Model| {
+        it.geometries[0].targets =
+            vec![MorphTarget { positions: bytes(&[Vec3::X; 4]), ..Default::default() }; 2];
+        it.geometries[0].indices = bytes(&[0_u32; 300_000]);
+        it.morphs = vec![Morph { weights: bytes(&[1.0_f32; 3]) }; 500];
+        it.parts = (0..500).map(|morph| Part { morph: Some(morph), ..Part::default() }).collect();
+    };
+    let cases = vec![
+        (
+            morphed(&|it| it.parts[0].morph = Some(1)),
+            OutOfRange,
+            "set_mesh.model.parts[0].morph",
+            None,
+            "1 is past the morphs",
+        ),
+        (
+            morphed(&|it| it.clips[0].tracks[0].morph = 1),
+            OutOfRange,
+            "set_mesh.model.clips[0].tracks[0].morph",
+            None,
+            "1 is past the morphs",
+        ),
+        (
+            morphed(&|it| it.morphs[0].weights.clear()),
+            Missing,
+            "set_mesh.model.morphs[0].weights",
+            None,
+            "must be set",
+        ),
+        (
+            morphed(&|it| it.morphs[0].weights = bytes(&[0.0, f32::NAN, 0.0])),
+            NotFinite,
+            "set_mesh.model.morphs[0].weights",
+            Some(1),
+            "NaN",
+        ),
+        (
+            morphed(&|it| it.geometries[0].targets.push(MorphTarget::default())),
+            WrongLength,
+            "set_mesh.model.parts[0].morph",
+            None,
+            "has 4 targets",
+        ),
+        (
+            morphed(&|it| it.geometries[0].targets[1].positions.truncate(36)),
+            WrongLength,
+            "set_mesh.model.geometries[0].targets[1].positions",
+            None,
+            "its length is 3, not 4",
+        ),
+        (
+            morphed(&|it| it.clips[0].tracks[0].values.truncate(20)),
+            WrongLength,
+            "set_mesh.model.clips[0].tracks[0].values",
+            None,
+            "its length is 5, not 6",
+        ),
+        (
+            morphed(&|it| it.clips[0].tracks[0].values = bytes(&[1e11_f32; 6])),
+            OutOfRange,
+            "set_mesh.model.parts[0]",
+            None,
+            "over 1e18",
+        ),
+        (morphed(&crowd), Limit, "set_mesh.model", None, "bytes"),
+    ];
+    Victim::new().await.reject_each(cases).await;
+}
+
+#[tokio::test]
 async fn bad_models() {
     let once = SetMesh {
         source: Some(Source::Model(sound())),

@@ -36,6 +36,15 @@ fn every_model_is_framed_and_lit() {
 
 #[test]
 #[cfg_attr(not(samples), ignore = "needs MULTIPLANE_SAMPLES")]
+fn the_sparse_box_holds_still_until_its_first_key_and_then_morphs() {
+    let folder = Folder::new();
+    let [start, key, middle, late] = [0.0, 1.0, 1.5, 1.9]
+        .map(|time| folder.render(sample("box_sparse.glb"), &format!("--size 48 --time {time}")));
+    assert!(start == key && key != middle && middle != late);
+}
+
+#[test]
+#[cfg_attr(not(samples), ignore = "needs MULTIPLANE_SAMPLES")]
 fn the_fox_moves_in_each_clip_and_fills_most_of_its_box() {
     let studio = Studio::on_cpu();
     let fox = studio.server.mesh(MeshOptions::file(sample("Fox.glb")).unwrap()).wait().unwrap();

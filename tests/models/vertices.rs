@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Mat4, Vec3};
 use multiplane_proto::column::Values;
-use multiplane_proto::{Column, Geometry, Topology};
+use multiplane_proto::{Column, Geometry, Model, Part, Topology};
 use serde_json::json;
 
 use super::gltf::{CORNERS, F32, Gltf, I8, I16, INDICES, U8, U16, U32};
@@ -142,6 +142,21 @@ fn morph_targets_are_baked_at_the_weights_of_the_node_or_else_of_the_mesh() {
     on_both(|studio| studio.assert_twins(&file, card_at(|corner| corner + Vec3::new(0.5, -0.25, 0.0))));
     file.json["nodes"][0]["weights"] = json!([0, 0.75]);
     on_both(|studio| studio.assert_twins(&file, card_at(|corner| corner + Vec3::Y * 0.75)));
+}
+
+#[test]
+fn a_geometry_with_no_positions_draws_nothing() {
+    let colors = Some(Column { values: Some(Values::Each(bytes::<u8>(&[]))), width: 0 });
+    let cloud = Geometry { topology: Topology::Points.into(), colors, ..Geometry::default() };
+    let parts = [0, 1].map(|geometry| Part { geometry, ..Part::default() }).into();
+    let both = Model { parts, geometries: vec![cloud.clone(), card()], ..Model::default() };
+    on_both(|studio| {
+        for empty in [cloud.clone(), Geometry::default()] {
+            assert_eq!(studio.info(empty.clone()).vertices, 0);
+            assert!(studio.look(empty).0.pixels().all(|pixel| pixel.0 == [0; 4]));
+        }
+        studio.assert_card(both.clone());
+    });
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn items(command: &Kind) -> usize {
             let source = match &set.source {
                 Some(Source::Document(document)) => document.files.len(),
                 Some(Source::Model(model)) => model_items(model),
-                Some(Source::Solid(_) | Source::Geometry(_)) | None => 0,
+                Some(Source::Geometry(geometry)) => geometry.targets.len(),
+                Some(Source::Solid(_)) | None => 0,
             };
             source + set.once.len()
         }
@@ -68,12 +69,12 @@ fn items(command: &Kind) -> usize {
 }
 
 fn model_items(
-    Model { parts, geometries, materials, textures, joints, skins, lights, clips }: &Model,
+    Model { parts, geometries, materials, textures, joints, skins, lights, clips, morphs }: &Model,
 ) -> usize {
-    let plain =
-        parts.len() + geometries.len() + materials.len() + textures.len() + joints.len() + lights.len();
+    let plain = parts.len() + morphs.len() + materials.len() + textures.len() + joints.len() + lights.len();
     let skins = skins.iter().map(|skin| 1 + skin.joints.len());
-    plain + skins.chain(clips.iter().map(|clip| 1 + clip.tracks.len())).sum::<usize>()
+    let geometries = geometries.iter().map(|geometry| 1 + geometry.targets.len());
+    plain + skins.chain(geometries).chain(clips.iter().map(|clip| 1 + clip.tracks.len())).sum::<usize>()
 }
 
 #[cfg(test)]

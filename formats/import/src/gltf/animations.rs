@@ -3,12 +3,12 @@
 use gltf::json::Root;
 use gltf::json::accessor::Type;
 use gltf::json::animation::{self, Property};
-use gltf::json::validation::Checked;
 use multiplane_proto::{Channel, Error, Interpolation, Joint, ModelClip, Track};
 
 use super::Notes;
 use super::accessor::Accessor;
 use super::container::NO_NODE;
+use super::morphs::Morphed;
 use super::nodes;
 use super::sources::Sources;
 
@@ -18,7 +18,7 @@ pub struct Plan<'a> {
     tracks: Vec<(Track, [Accessor<'a>; 2])>,
 }
 
-pub fn plan<'a>(sources: &Sources<'a>, notes: &mut Notes) -> Result<Vec<Plan<'a>>, Error> {
+pub fn plan<'a>(sources: &Sources<'a>, morphed: &Morphed, notes: &mut Notes) -> Result<Vec<Plan<'a>>, Error> {
     let (file, mut plans) = (sources.file, Vec::new());
     for (clip, animation) in file.root.animations.iter().enumerate() {
         let (list, mut tracks) = (format!("clips[{clip}].tracks"), Vec::new());
@@ -27,17 +27,19 @@ pub fn plan<'a>(sources: &Sources<'a>, notes: &mut Notes) -> Result<Vec<Plan<'a>
             let (element, node) = (format_args!("animations[{clip}].channels[{at}]"), channel.target.node);
             let (moved, kind) = match channel.target.path {
                 _ if node.value() == NO_NODE as usize => continue,
-                Checked::Valid(Property::MorphTargetWeights) => {
-                    notes.ignore("the animation of morph targets");
-                    continue;
-                }
                 path => match file.valid(format_args!("{element}.target.path"), path)? {
                     Property::Translation => (Channel::Position, Type::Vec3),
                     Property::Rotation => (Channel::Orientation, Type::Vec4),
-                    _ => (Channel::Scale, Type::Vec3),
+                    Property::Scale => (Channel::Scale, Type::Vec3),
+                    Property::MorphTargetWeights => (Channel::Weights, Type::Scalar),
                 },
             };
             file.get(element, node)?;
+            let morph = morphed.get(&node.value()).copied();
+            if moved == Channel::Weights && morph.is_none() {
+                notes.ignore("the animation of weights with no morph targets");
+                continue;
+            }
             let index = channel.sampler;
             let sampler = animation
                 .samplers
@@ -58,6 +60,7 @@ pub fn plan<'a>(sources: &Sources<'a>, notes: &mut Notes) -> Result<Vec<Plan<'a>
             notes.origins.note(&list, tracks.len(), element);
             let track = Track {
                 joint: node.value() as u32,
+                morph: morph.unwrap_or(0),
                 channel: moved.into(),
                 interpolation: interpolation.into(),
                 ..Track::default()
@@ -74,7 +77,8 @@ pub fn read(plans: Vec<Plan>, joints: &mut [Joint], root: &Root) -> Result<Vec<M
     let mut track = |(track, [times, values]): (Track, [Accessor; 2])| {
         // glTF forbids moving a node that has a matrix. Where a file does, it means to replace a part of that.
         let joint = &mut joints[track.joint as usize];
-        if let Some(matrix) = nodes::matrix(&root.nodes[track.joint as usize]) {
+        let matrix = nodes::matrix(&root.nodes[track.joint as usize]);
+        if let Some(matrix) = matrix.filter(|_| track.channel() != Channel::Weights) {
             let (scale, orientation, position) = matrix.to_scale_rotation_translation();
             *joint = Joint {
                 parent: joint.parent,

@@ -1,6 +1,5 @@
 //! From a file's bytes to its JSON, and from that to the `gltf` crate's types.
 
-use gltf::Glb;
 use gltf::json::{Root, Value};
 use multiplane_proto::{Error, File, limits};
 use prost::bytes::Bytes;
@@ -49,11 +48,32 @@ pub fn split(file: &File) -> Result<(File, Option<Bytes>), Error> {
     if content[8..HEADER_BYTES] != (length as u32).to_le_bytes() {
         return Err(fault("is a damaged GLB: its length is less than its header's".into()));
     }
-    let glb = Glb::from_slice(whole).map_err(|error| fault(format!("is a damaged GLB: {error}")))?;
+    let (json, buffer) =
+        chunks(&whole[HEADER_BYTES..]).map_err(|rule| fault(format!("is a damaged GLB: {rule}")))?;
     // Some exporters pad with zeros in place of spaces.
-    let end = glb.json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let json = File { name: file.name.clone(), content: content.slice_ref(&glb.json[..end]) };
-    Ok((json, glb.bin.map(|chunk| content.slice_ref(&chunk))))
+    let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let json = File { name: file.name.clone(), content: content.slice_ref(&json[..end]) };
+    Ok((json, buffer.map(|chunk| content.slice_ref(chunk))))
+}
+
+/// The JSON and the buffer. glTF says to pass over chunks of other kinds, which the crate refuses.
+fn chunks(mut rest: &[u8]) -> Result<(&[u8], Option<&[u8]>), &'static str> {
+    let mut json = None;
+    while !rest.is_empty() {
+        let (&[a, b, c, d, ref kind @ ..], after) =
+            rest.split_first_chunk::<8>().ok_or("it ends within the header of a chunk")?;
+        let chunk;
+        (chunk, rest) = after
+            .split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
+            .ok_or("a chunk runs past its end")?;
+        match (json, kind) {
+            (None, b"JSON") => json = Some(chunk),
+            (None, _) => return Err("its first chunk is not JSON"),
+            (Some(json), b"BIN\0") => return Ok((json, Some(chunk))),
+            _ => {}
+        }
+    }
+    Ok((json.ok_or("it has no chunks")?, None))
 }
 
 pub fn parse(file: &File) -> Result<(Root, Option<Bytes>), Error> {

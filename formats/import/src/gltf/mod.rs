@@ -9,6 +9,7 @@ mod animations;
 mod container;
 mod gloss;
 mod materials;
+mod morphs;
 mod nodes;
 mod origins;
 mod primitives;
@@ -62,10 +63,12 @@ pub fn read_model(document: &Document) -> Result<(Model, Vec<String>, Origins), 
     }
     let sources = Sources::gather(file, files, chunk)?;
     let (mut primitives, mut materials) = (Primitives::default(), Materials::default());
-    let mut model = nodes::read(&sources, &mut primitives, &mut materials, &mut notes)?;
-    let clips = animations::plan(&sources, &mut notes)?;
+    let (morphs, morphed) = morphs::read(file, &mut notes)?;
+    let mut model = nodes::read(&sources, &morphed, &mut primitives, &mut materials, &mut notes)?;
+    let clips = animations::plan(&sources, &morphed, &mut notes)?;
 
     // All that follows has been counted.
+    model.morphs = morphs;
     model.geometries = primitives.read()?;
     model.clips = animations::read(clips, &mut model.joints, &root)?;
     (model.materials, model.textures) = materials.finish();

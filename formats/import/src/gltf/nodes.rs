@@ -11,20 +11,22 @@ use serde::Deserialize;
 
 use super::accessor::{Accessor, packed};
 use super::materials::{Materials, color};
+use super::morphs::{self, Morphed};
 use super::primitives::{Primitives, Use};
 use super::sources::Sources;
 use super::{Gltf, INSTANCING, Notes};
 
-/// A model with no geometries, materials, textures or clips yet.
+/// A model with no geometries, morphs, materials, textures or clips yet.
 pub fn read<'a>(
     sources: &Sources<'a>,
+    morphed: &Morphed,
     primitives: &mut Primitives<'a>,
     materials: &mut Materials,
     notes: &mut Notes,
 ) -> Result<Model, Error> {
     let file = sources.file;
     let mut model = Model { joints: joints(file)?, ..Model::default() };
-    // By mesh, whether it has a skin, and a node's own weights: its parts, and whether a skin moves each.
+    // By mesh, whether it has a skin or a morph, and a node's own weights: its parts, and whether a skin moves each.
     let mut meshes = HashMap::new();
     let mut skins = HashMap::new();
     for at in shown(file, &model.joints)? {
@@ -40,16 +42,18 @@ pub fn read<'a>(
         }
         let Some(index) = node.mesh else { continue };
         let own_weights = node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights));
-        let key = (index, node.skin.is_some(), own_weights);
+        let morph = morphed.get(&at).copied();
+        let key = (index, node.skin.is_some(), morph.is_some(), own_weights);
         if let Entry::Vacant(new) = meshes.entry(key) {
             let mesh = file.get(element, index)?;
-            let weights = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().copied();
+            let weights = morphs::weights(node, mesh).iter().copied();
             let weights: Vec<_> = weights.enumerate().filter(|&(_, weight)| weight != 0.0).collect();
             let parts = new.insert(Vec::new());
             for (at, primitive) in mesh.primitives.iter().enumerate() {
                 let element = format!("meshes[{index}].primitives[{at}]");
                 let (material, uvs) = materials.add(sources, &element, primitive.material, notes)?;
-                let used = Use { uvs, skinned: node.skin.is_some(), weights: &weights };
+                let used =
+                    Use { uvs, skinned: node.skin.is_some(), morphed: morph.is_some(), weights: &weights };
                 let geometry = primitives.add(sources, &element, primitive, used, notes)?;
                 parts.extend(geometry.map(|(geometry, skinned)| {
                     (Part { geometry, material: Some(material), ..Part::default() }, skinned)
@@ -77,6 +81,7 @@ pub fn read<'a>(
             model.parts.push(Part {
                 joint: Some(joint as u32),
                 skin: node.skin.filter(|_| skinned).map(|index| skins[&index]),
+                morph,
                 ..part
             });
         }

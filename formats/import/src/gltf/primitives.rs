@@ -21,6 +21,8 @@ struct Recipe {
     attributes: Vec<(Slot, Index<json::Accessor>)>,
     /// With the bits of their weights.
     morphs: Vec<(Slot, Index<json::Accessor>, u32)>,
+    /// The positions and the normals of those that are not baked.
+    targets: Vec<[Option<Index<json::Accessor>>; 2]>,
 }
 
 /// How a node shows a primitive.
@@ -28,6 +30,8 @@ pub struct Use<'a> {
     /// The sets of texture coordinates that its material reads.
     pub uvs: [u32; 2],
     pub skinned: bool,
+    /// A clip moves its weights, so only its tangents are baked.
+    pub morphed: bool,
     /// The morph targets whose weights are not 0, in order.
     pub weights: &'a [(usize, f32)],
 }
@@ -96,7 +100,12 @@ impl<'a> Primitives<'a> {
             mode: mode.as_gl_enum(),
             indices: primitive.indices,
             attributes,
-            morphs: morphs.collect(),
+            morphs: morphs.filter(|&(slot, ..)| !used.morphed || slot == Slot::Tangents).collect(),
+            targets: targets
+                .iter()
+                .take_while(|_| used.morphed)
+                .map(|it| [it.positions, it.normals])
+                .collect(),
         };
         if let Some(&place) = self.places.get(&recipe) {
             return Ok(Some((place, !sets.is_empty())));
@@ -144,10 +153,17 @@ impl<'a> Primitives<'a> {
             .iter()
             .map(|&(slot, index, weight)| Ok((slot, attribute(slot, index, true)?, f32::from_bits(weight))));
         let morphs = morphs.collect::<Result<_, Error>>()?;
+        let targets = recipe.targets.iter().map(|&[positions, normals]| {
+            let mut offsets =
+                |slot, index: Option<_>| index.map(|index| attribute(slot, index, true)).transpose();
+            Ok([offsets(Slot::Positions, positions)?, offsets(Slot::Normals, normals)?])
+        });
+        let targets: Vec<_> = targets.collect::<Result<_, Error>>()?;
+        notes.take(element, size_of_val(&targets[..]) as u64)?;
         let indices = indices.map(|indices| indices.counted(0, notes)).transpose()?;
         let place = self.plans.len();
         notes.origins.note("geometries", place, element);
-        self.plans.push(Plan { mode, vertices, indices, attributes, morphs });
+        self.plans.push(Plan { mode, vertices, indices, attributes, morphs, targets });
         self.places.insert(recipe, place as u32);
         Ok(Some((place as u32, !sets.is_empty())))
     }

@@ -3,7 +3,7 @@
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Mode;
 use multiplane_proto::column::Values;
-use multiplane_proto::{Column, Error, Geometry, Topology};
+use multiplane_proto::{Column, Error, Geometry, MorphTarget, Topology};
 use prost::bytes::Bytes;
 
 use super::accessor::{Accessor, Rows, packed};
@@ -44,7 +44,10 @@ pub struct Plan<'a> {
     pub indices: Option<Accessor<'a>>,
     /// Each set of joints is followed by its weights.
     pub attributes: Vec<(Slot, Accessor<'a>)>,
+    /// Those that are baked, with their weights.
     pub morphs: Vec<(Slot, Accessor<'a>, f32)>,
+    /// The positions and the normals of the others.
+    pub targets: Vec<[Option<Accessor<'a>>; 2]>,
 }
 
 impl Plan<'_> {
@@ -75,6 +78,11 @@ impl Plan<'_> {
                 Slot::Joints => joints = accessor.integers(rows)?,
                 Slot::Weights => keep_strongest(&mut strongest, &joints, &accessor.floats(rows)?),
             }
+        }
+        for target in self.targets {
+            let [positions, normals] =
+                target.map(|it| it.map_or(Ok(Bytes::new()), |it| it.packed_floats(rows)));
+            geometry.targets.push(MorphTarget { positions: positions?, normals: normals? });
         }
         let (joints, weights): (Vec<_>, Vec<_>) = strongest.into_flattened().into_iter().unzip();
         Ok(Geometry { joints: packed(joints), weights: packed(weights), ..geometry })

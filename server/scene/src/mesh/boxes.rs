@@ -60,11 +60,15 @@ impl Boxes {
             });
         }
         all.extend(rest.lights.iter().map(|&[position, _]| Bounds { least: position, most: position }));
-        all.iter().position(|&bounds| !is_near(bounds)).map_or(Ok(()), |owner| Err(blame(owner)))?;
+        let has_place = |owner: usize| fittings.get(owner).is_none_or(|it| it.shape.vertices > 0);
+        (0..all.len())
+            .find(|&owner| has_place(owner) && !is_near(all[owner]))
+            .map_or(Ok(()), |owner| Err(blame(owner)))?;
         let at_rest = joined(all[..parts].iter().copied());
 
-        let (moving, still): (Vec<_>, Vec<_>) =
-            (0..parts).partition(|&at| pieces(at).any(|piece| piece.anchor.bone.is_some()));
+        let (moving, still): (Vec<_>, Vec<_>) = (0..parts).partition(|&at| {
+            fittings[at].morph.is_some() || pieces(at).any(|piece| piece.anchor.bone.is_some())
+        });
         let still = joined(still.iter().map(|&at| all[at]));
         let point = Bounds::of([glam::Vec3::ZERO]);
         let lights =

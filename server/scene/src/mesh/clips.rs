@@ -4,24 +4,30 @@ use glam::Vec4;
 use multiplane_proto::{self as proto, Channel, Error, ErrorCode, Interpolation, ModelClip, limits};
 
 use super::fields::{MODERATE, Room, count, each, place, values};
+use super::morphs::{Span, four};
 use super::rig::Anchor;
 use crate::decode::{known, not_zero};
 
 /// Its place in a stance.
 pub const ORIENTATION: usize = 1;
+/// The channel after those of a stance.
+const WEIGHTS: usize = 3;
 /// The cosine above which two quaternions are so near that a straight line between them is off by less than rounding.
 const NEAR: f32 = 0.9999;
 
 pub(crate) struct MeshClip {
     /// In the order of their bones, with at most one for each channel.
     pub(super) tracks: Vec<Track>,
+    /// In order, with one for each four weights of a morph that it moves.
+    pub(super) weights: Vec<Track>,
     pub(super) duration: f32,
     pub(super) once: bool,
 }
 
 pub struct Track {
+    /// Or a place among a posture's weights.
     pub bone: u32,
-    /// A place in a stance.
+    /// A place in a stance, unless it moves weights.
     pub channel: usize,
     interpolation: Interpolation,
     pub times: Vec<f32>,
@@ -31,9 +37,19 @@ pub struct Track {
 
 impl MeshClip {
     /// Counts its memory, and marks the joints that it moves.
-    pub(super) fn measure(clip: &ModelClip, moved: &mut [bool], room: &mut Room) -> Result<(), Error> {
+    pub(super) fn measure(
+        clip: &ModelClip,
+        moved: &mut [bool],
+        morphs: &[Span],
+        room: &mut Room,
+    ) -> Result<(), Error> {
         Error::check_limit("name", "bytes in a name", clip.name.len() as u64, limits::NAME_BYTES)?;
         each("tracks", &clip.tracks, |track| {
+            if track.channel() == Channel::Weights {
+                let weights = morphs[place("morph", track.morph, morphs.len(), "morphs")?].len();
+                let each = size_of::<Track>() + track.times.len() + 4 * track.values.len() / weights;
+                return room.take(weights.div_ceil(4) * each);
+            }
             moved[place("joint", track.joint, moved.len(), "joints")?] = true;
             room.take(size_of::<Track>() + track.times.len() + track.values.len() / 3 * 4)
         })?;
@@ -41,18 +57,25 @@ impl MeshClip {
     }
 
     /// Once it has been measured.
-    pub(super) fn new(clip: &ModelClip, joints: &[Anchor]) -> Result<MeshClip, Error> {
+    pub(super) fn new(clip: &ModelClip, joints: &[Anchor], morphs: &[Span]) -> Result<MeshClip, Error> {
         let bone = |track: &proto::Track| joints[track.joint as usize].bone.unwrap_or_default();
-        let mut tracks = each("tracks", &clip.tracks, |track| Track::new(track, bone(track)))?;
+        let mut tracks = Vec::new();
+        each("tracks", &clip.tracks, |track| match track.channel() {
+            Channel::Weights => {
+                Track::of_weights(track, &morphs[track.morph as usize]).map(|all| tracks.extend(all))
+            }
+            _ => Track::new(track, bone(track)).map(|track| tracks.push(track)),
+        })?;
         let duration = tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
         tracks.reverse();
         tracks.sort_by_key(|track| (track.bone, track.channel));
         tracks.dedup_by_key(|track| (track.bone, track.channel));
-        Ok(MeshClip { tracks, duration, once: false })
+        let (weights, tracks) = tracks.into_iter().partition(|track| track.channel == WEIGHTS);
+        Ok(MeshClip { tracks, weights, duration, once: false })
     }
 
     /// From 0 to its duration.
-    pub(super) fn time(&self, seconds: f64) -> f32 {
+    pub fn time(&self, seconds: f64) -> f32 {
         let (seconds, duration) = (seconds.max(0.0), f64::from(self.duration));
         // With no duration the remainder is NaN, which `min` passes over.
         (if self.once { seconds } else { seconds % duration }).min(duration) as f32
@@ -60,8 +83,8 @@ impl MeshClip {
 }
 
 impl Track {
-    fn new(track: &proto::Track, bone: u32) -> Result<Track, Error> {
-        let channel: Channel = known("channel", track.channel)?.ok_or_else(|| Error::missing("channel"))?;
+    /// Its interpolation, its times, and how many values it has for each.
+    fn keys(track: &proto::Track) -> Result<(Interpolation, Vec<f32>, usize), Error> {
         let interpolation = known("interpolation", track.interpolation)?.unwrap_or(Interpolation::Linear);
         let times: Vec<f32> = values("times", MODERATE, &track.times, count("times", &track.times, 4)?)?;
         if times.is_empty() {
@@ -71,7 +94,26 @@ impl Track {
             let rule = format!("{} is before the time above it, {}", times[row + 1], times[row]);
             return Err(Error::new(ErrorCode::OutOfRange, "times", rule).at_row(row + 1));
         }
-        let each = if interpolation == Interpolation::Cubic { 3 } else { 1 };
+        Ok((interpolation, times, if interpolation == Interpolation::Cubic { 3 } else { 1 }))
+    }
+
+    /// One for each four of a morph's weights.
+    fn of_weights(track: &proto::Track, morph: &Span) -> Result<Vec<Track>, Error> {
+        let (interpolation, times, each) = Track::keys(track)?;
+        let all: Vec<f32> = values("values", MODERATE, &track.values, each * times.len() * morph.len())?;
+        let track = |first: usize| Track {
+            bone: (first / 4) as u32,
+            channel: WEIGHTS,
+            interpolation,
+            times: times.clone(),
+            values: all.chunks(morph.len()).map(|key| four(&key[first - morph.start..])).collect(),
+        };
+        Ok(morph.clone().step_by(4).map(track).collect())
+    }
+
+    fn new(track: &proto::Track, bone: u32) -> Result<Track, Error> {
+        let channel: Channel = known("channel", track.channel)?.ok_or_else(|| Error::missing("channel"))?;
+        let (interpolation, times, each) = Track::keys(track)?;
         let mut values: Vec<Vec4> = if channel == Channel::Orientation {
             values("values", MODERATE, &track.values, each * times.len())?
         } else {

@@ -7,12 +7,14 @@ mod lights;
 mod materials;
 mod mipmaps;
 mod model;
+mod morphs;
 mod parts;
 mod posture;
 mod rig;
 mod shapes;
 mod solids;
 mod sweep;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -26,6 +28,7 @@ use multiplane_proto::{Error, ErrorCode, MeshInfo, Model, SetMaterial, SetMesh};
 
 pub(crate) use self::clips::MeshClip;
 use self::fields::Room;
+use self::morphs::{Morph, Weights};
 use self::posture::Anchors;
 pub(crate) use self::posture::Posture;
 use self::rig::Rig;
@@ -50,12 +53,15 @@ pub(crate) struct Mesh {
     pub info: MeshInfo,
     rig: Rig,
     anchors: Anchors,
+    weights: Weights,
 }
 
 pub(crate) struct Part {
+    /// With no clip playing. It may be empty, and must then not be drawn.
     pub geometry: Arc<Geometry>,
+    pub morph: Option<Morph>,
     pub material: Arc<Material>,
-    /// The first part with the same geometry and material, that has a skin if this one does.
+    /// The first part with the same geometry, morph and material, that has a skin if this one does.
     pub like: u32,
     /// Its first among a posture's joints, if it has a skin.
     pub joints: Option<u32>,
@@ -71,16 +77,17 @@ pub(crate) struct MeshLight {
 impl Mesh {
     /// At some seconds from the start of a clip. Before its start that stands still.
     pub fn pose(&self, clip: usize, seconds: f64, posture: &mut Posture) {
-        let (tracks, time) =
-            self.clips.get(clip).map_or((&[][..], 0.0), |clip| (&clip.tracks, clip.time(seconds)));
+        let playing = self.clips.get(clip).map(|clip| (clip, clip.time(seconds)));
+        let (tracks, time) = playing.map_or((&[][..], 0.0), |(clip, time)| (&clip.tracks, time));
+        self.weights.pose(playing, &mut posture.weights);
         self.rig.pose(tracks, time, &mut posture.bones);
         self.anchors.follow(posture);
     }
 
     /// Roughly how many matrices `pose` works out.
     pub fn pose_work(&self) -> usize {
-        let Posture { parts, joints, lights, bones } = &self.rest;
-        parts.len() + joints.len() + lights.len() + bones.len()
+        let Posture { parts, joints, lights, bones, weights } = &self.rest;
+        parts.len() + joints.len() + lights.len() + bones.len() + weights.len()
     }
 }
 

@@ -9,6 +9,7 @@ use super::boxes::{Boxes, joined};
 use super::clips::MeshClip;
 use super::fields::{Room, each};
 use super::materials::Draft;
+use super::morphs::{self, Weights};
 use super::parts::{self, Fitting, hang};
 use super::posture::Anchors;
 use super::rig::{Anchor, Bone, Rig};
@@ -32,8 +33,9 @@ pub fn decode(model: Model, brightness: f32) -> Result<Mesh, Error> {
     let drafts =
         each("materials", &model.materials, |material| Draft::new(material, &mut textures, &mut room))?;
     textures.measure(&mut room)?;
+    let morphs = morphs::spans(&model.morphs, &mut room)?;
     let mut moved = vec![false; model.joints.len()];
-    each("clips", &model.clips, |clip| MeshClip::measure(clip, &mut moved, &mut room))?;
+    each("clips", &model.clips, |clip| MeshClip::measure(clip, &mut moved, &morphs, &mut room))?;
     let names = model.clips.iter().map(|clip| (clip.name.len() + CLIP_INFO_BYTES) as u64).sum();
     Error::check_limit("clips", "bytes that describe clips", names, limits::OUTCOME_BYTES / 2)?;
 
@@ -52,17 +54,24 @@ pub fn decode(model: Model, brightness: f32) -> Result<Mesh, Error> {
         lights.iter().filter(|light| light.sun).count() as u64,
         limits::WORLD_SUNS,
     )?;
-    let clips = each("clips", &model.clips, |clip| MeshClip::new(clip, &joints))?;
+    let clips = each("clips", &model.clips, |clip| MeshClip::new(clip, &joints, &morphs))?;
+    let weights = Weights::new(&model.morphs, &clips)?;
     let shapes = each("geometries", model.geometries.into_iter().zip(counts), |(given, counts)| {
         Shape::new(given, counts)
     })?;
-    let fittings =
-        each("parts", &model.parts, |part| Fitting::new(part, &shapes, drafts.len(), &joints, &skins))?;
+    let mut fittings = each("parts", &model.parts, |part| {
+        Fitting::new(part, &shapes, drafts.len(), &joints, &skins, &morphs)
+    })?;
+    let morphed = weights.shapes(&fittings, &mut room)?;
+    for fitting in &mut fittings {
+        fitting.shape = fitting.morph.map_or(fitting.shape, |first| &morphed[&(fitting.geometry, first)]);
+    }
     let geometries = fittings.iter().map(|fitting| &fitting.shape.geometry);
     let primitives = geometries.clone().map(|geometry| geometry.primitives() as u64).sum();
     Error::check_limit("parts", "triangles, lines and points", primitives, limits::FRAME_TRIANGLES)?;
 
-    let (anchors, rest) = Anchors::new(&rig, &fittings, (skin_joints, skins), light_anchors);
+    let (anchors, mut rest) = Anchors::new(&rig, &fittings, (skin_joints, skins), light_anchors);
+    weights.pose(None, &mut rest.weights);
     let Boxes { all, at_rest, by_clip } = Boxes::new(&fittings, &anchors, &rig, &rest, &clips)?;
     let (of_parts, of_lights) = all.split_at(fittings.len());
     let lamps = lights
@@ -106,5 +115,6 @@ pub fn decode(model: Model, brightness: f32) -> Result<Mesh, Error> {
         info,
         rig,
         anchors,
+        weights,
     })
 }

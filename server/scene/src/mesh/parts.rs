@@ -9,6 +9,7 @@ use multiplane_proto::{self as proto, Error, ErrorCode, Skin};
 
 use super::Part;
 use super::fields::{Room, each, matrices, place};
+use super::morphs::{Morph, Span};
 use super::posture::{Anchors, Posture};
 use super::rig::Anchor;
 use super::shapes::Shape;
@@ -19,7 +20,9 @@ use crate::space::Bounds;
 /// A part whose references are sound.
 pub struct Fitting<'a> {
     pub shape: &'a Shape,
-    geometry: usize,
+    pub geometry: usize,
+    /// Its first among the weights of all morphs, if it has one and has targets.
+    pub morph: Option<usize>,
     material: Option<usize>,
     pub anchor: Anchor,
     /// Its own among the joints of all skins.
@@ -60,6 +63,7 @@ impl<'a> Fitting<'a> {
         materials: usize,
         joints: &[Anchor],
         skins: &[Range<usize>],
+        morphs: &[Span],
     ) -> Result<Fitting<'a>, Error> {
         let geometry = place("geometry", part.geometry, shapes.len(), "geometries")?;
         let material =
@@ -67,7 +71,20 @@ impl<'a> Fitting<'a> {
         let skin = part.skin.map(|skin| place("skin", skin, skins.len(), "skins")).transpose()?;
         let (shape, anchor, skin) =
             (&shapes[geometry], hang(part.joint, joints)?, skin.map(|skin| skins[skin].clone()));
-        let Some(own) = &skin else { return Ok(Fitting { shape, geometry, material, anchor, skin }) };
+        let morph = part.morph.map(|morph| place("morph", morph, morphs.len(), "morphs")).transpose()?;
+        let morph = match morph.map(|morph| &morphs[morph]).zip(shape.targets.as_ref()) {
+            Some((own, targets)) if own.len() < targets.all.len() => {
+                let rule = format!(
+                    "its geometry has {} targets, and the morph has weights for {}",
+                    targets.all.len(),
+                    own.len()
+                );
+                return Err(Error::new(ErrorCode::WrongLength, "morph", rule));
+            }
+            both => both.map(|(own, _)| own.start),
+        };
+        let skin = skin.filter(|_| shape.vertices > 0);
+        let Some(own) = &skin else { return Ok(Fitting { shape, geometry, morph, material, anchor, skin }) };
         let Some(&(last, _)) = shape.moved.last() else {
             return Err(Error::new(ErrorCode::Conflict, "skin", "its geometry has no joints and weights"));
         };
@@ -75,12 +92,13 @@ impl<'a> Fitting<'a> {
             let rule = format!("a vertex of its geometry names joint {last}, and the skin has {}", own.len());
             return Err(Error::new(ErrorCode::OutOfRange, "skin", rule));
         }
-        Ok(Fitting { shape, geometry, material, anchor: Anchor::default(), skin })
+        Ok(Fitting { shape, geometry, morph, material, anchor: Anchor::default(), skin })
     }
 
     /// Boxes that hold it together. `at` is its place among the parts.
     pub fn pieces(&'a self, at: usize, anchors: &'a Anchors) -> impl ExactSizeIterator<Item = Piece<'a>> {
-        (0..self.skin.as_ref().map_or(1, |_| self.shape.moved.len())).map(move |piece| match &self.skin {
+        let count = self.skin.as_ref().map_or(self.shape.vertices.min(1), |_| self.shape.moved.len());
+        (0..count).map(move |piece| match &self.skin {
             Some(skin) => {
                 let (joint, bounds) = self.shape.moved[piece];
                 Piece { anchor: &anchors.joints[skin.start + usize::from(joint)], bounds, owner: at }
@@ -89,7 +107,7 @@ impl<'a> Fitting<'a> {
         })
     }
 
-    /// The smallest box round it in a posture.
+    /// The smallest box round it in a posture whose weights are at rest.
     pub fn exact_bounds(&self, at: usize, posture: &Posture) -> Bounds {
         let (points, geometry) = (self.shape.points(), &self.shape.geometry);
         match &self.skin {
@@ -99,7 +117,7 @@ impl<'a> Fitting<'a> {
                 let shares = moved.iter().zip(geometry.weights[vertex]).map(|(point, weight)| point * weight);
                 posture.parts[at].transform_point3a(shares.sum())
             })),
-            None if posture.parts[at] == Affine3A::IDENTITY => self.shape.bounds,
+            None if self.morph.is_none() && posture.parts[at] == Affine3A::IDENTITY => self.shape.bounds,
             None => Bounds::of(points.map(|(_, point)| posture.parts[at].transform_point3a(point))),
         }
     }
@@ -109,8 +127,16 @@ pub fn finish(fittings: &[Fitting], materials: &[Arc<Material>], boxes: &[Bounds
     let (usual, mut firsts) = (Arc::default(), HashMap::new());
     let part = |((fitting, &bounds), at): ((&Fitting, _), _)| Part {
         geometry: Arc::clone(&fitting.shape.geometry),
+        morph: fitting
+            .shape
+            .targets
+            .clone()
+            .zip(fitting.morph)
+            .map(|(targets, first)| Morph { targets, first }),
         material: Arc::clone(fitting.material.map_or(&usual, |material| &materials[material])),
-        like: *firsts.entry((fitting.geometry, fitting.material, fitting.skin.is_some())).or_insert(at),
+        like: *firsts
+            .entry((fitting.geometry, fitting.morph, fitting.material, fitting.skin.is_some()))
+            .or_insert(at),
         joints: fitting.skin.as_ref().map(|skin| skin.start as u32),
         bounds,
     };

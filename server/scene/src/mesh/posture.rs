@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, DVec3, Vec3, Vec3A};
+use glam::{Affine3A, DVec3, Vec3, Vec3A, Vec4};
 
 use super::parts::Fitting;
 use super::rig::{Anchor, Rig};
@@ -29,6 +29,8 @@ pub(crate) struct Posture {
     pub lights: Vec<[Vec3; 2]>,
     /// For each of the rig's bones.
     pub(super) bones: Vec<Affine3A>,
+    /// Of all morphs, in fours.
+    pub(super) weights: Vec<Vec4>,
 }
 
 impl Anchors {
@@ -55,7 +57,7 @@ impl Anchors {
     }
 
     /// Works out the rest of a posture from its bones.
-    pub fn follow(&self, Posture { parts, joints, lights, bones }: &mut Posture) {
+    pub fn follow(&self, Posture { parts, joints, lights, bones, .. }: &mut Posture) {
         for (placed, anchors) in [(parts, &self.parts), (&mut *joints, &self.joints)] {
             placed.clear();
             placed.extend(anchors.iter().map(|anchor| anchor.on(bones)));

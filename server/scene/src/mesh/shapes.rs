@@ -7,7 +7,8 @@ use multiplane_import::srgb::SRGB;
 use multiplane_proto::columns::{Element, Layout};
 use multiplane_proto::{self as proto, Column, Error, ErrorCode, limits};
 
-use super::fields::{INTEGERS, LARGEST, MODERATE, Room, count, optional, place, values};
+use super::fields::{INTEGERS, LARGEST, MODERATE, Room, count, each, optional, place, values};
+use super::targets::{Target, Targets};
 use crate::decode::{Packed, known};
 use crate::draw::{Geometry, Topology};
 use crate::space::Bounds;
@@ -20,7 +21,8 @@ pub struct Shape {
     pub bounds: Bounds,
     /// For each joint that moves any vertices, in order, the box round those.
     pub moved: Vec<(u16, Bounds)>,
-    used: Vec<bool>,
+    pub targets: Option<Arc<Targets>>,
+    used: Arc<[bool]>,
 }
 
 /// How much of everything a geometry has, from the lengths of its fields.
@@ -31,13 +33,15 @@ pub struct Counts {
     indices: usize,
     /// It needs normals, so no two triangles can share a vertex.
     flat: bool,
+    /// Without its targets.
+    bytes: usize,
 }
 
 impl Counts {
     pub fn new(given: &proto::Geometry, room: &mut Room) -> Result<Counts, Error> {
         let topology = known("topology", given.topology)?.unwrap_or(Topology::Triangles);
         let vertices = count("positions", &given.positions, 12)?;
-        if vertices == 0 {
+        if vertices == 0 && !given.indices.is_empty() {
             return Err(Error::missing("positions"));
         }
         Error::check_limit("positions", "vertices", vertices as u64, limits::GEOMETRY_VERTICES)?;
@@ -76,14 +80,19 @@ impl Counts {
         let width = widths.map(|(_, width)| width).sum::<usize>()
             + 12 * usize::from(flat)
             + 8 * usize::from(given.colors.is_some());
-        room.take(stored * width + 4 * indices + size_of::<Geometry>())?;
-        Ok(Counts { topology, vertices, indices, flat })
+        let bytes = stored * width + 4 * indices + size_of::<Geometry>();
+        let lists = given
+            .targets
+            .iter()
+            .map(|it| usize::from(!it.positions.is_empty()) + usize::from(!flat && !it.normals.is_empty()));
+        room.take(bytes + given.targets.len() * size_of::<Target>() + 12 * stored * lists.sum::<usize>())?;
+        Ok(Counts { topology, vertices, indices, flat, bytes })
     }
 }
 
 impl Shape {
     pub fn new(given: proto::Geometry, counts: Counts) -> Result<Shape, Error> {
-        let Counts { topology, vertices, .. } = counts;
+        let Counts { topology, vertices, flat, bytes, .. } = counts;
         if given.joints.is_empty() != given.weights.is_empty() {
             let field = if given.joints.is_empty() { "joints" } else { "weights" };
             return Err(Error::new(ErrorCode::Missing, field, "joints and weights go together"));
@@ -110,39 +119,53 @@ impl Shape {
             used[place("indices", index, vertices, "vertices").map_err(|error| error.at_row(row))?] = true;
         }
         geometry.joints.iter_mut().zip(&mut geometry.weights).for_each(share_out);
-        if counts.flat {
+        let corners = flat.then_some(&geometry.indices[..]);
+        let all = each("targets", &given.targets, |target| Target::new(target, vertices, corners))?;
+        if flat {
             geometry = flattened(geometry);
             used = vec![true; counts.indices];
         } else {
             normalize(&mut geometry);
         }
-        let mut shape = Shape {
-            geometry: Arc::new(geometry),
+        let geometry = Arc::new(geometry);
+        let targets =
+            (!all.is_empty()).then(|| Arc::new(Targets { base: Arc::clone(&geometry), bytes, flat, all }));
+        let shape = Shape {
+            geometry,
             vertices,
             bounds: Bounds::NOTHING,
             moved: Vec::new(),
-            used,
+            targets,
+            used: used.into(),
         };
-        shape.bounds = Bounds::of(shape.points().map(|(_, point)| point));
-        shape.moved = shape.boxes_of_joints();
-        Ok(shape)
+        Ok(shape.bounded(|_, point| [point]))
+    }
+
+    /// With other vertices at rest, each of which may be anywhere in a box.
+    pub fn morphed(&self, geometry: Arc<Geometry>, reach: &[[Vec3; 2]]) -> Shape {
+        let (targets, used) = (self.targets.clone(), Arc::clone(&self.used));
+        let shape = Shape { geometry, moved: Vec::new(), targets, used, ..*self };
+        shape.bounded(|at, _| reach[at].map(Vec3A::from))
     }
 
     /// The vertices that are drawn, with their places.
     pub fn points(&self) -> impl Iterator<Item = (usize, Vec3A)> {
-        let all = self.geometry.positions.iter().zip(&self.used).enumerate();
+        let all = self.geometry.positions.iter().zip(self.used.iter()).enumerate();
         all.filter(|(_, (_, used))| **used).map(|(at, (&point, _))| (at, point.into()))
     }
 
-    fn boxes_of_joints(&self) -> Vec<(u16, Bounds)> {
-        let Some(&last) = self.geometry.joints.as_flattened().iter().max() else { return Vec::new() };
+    /// With its boxes, which hold some corners for each vertex.
+    fn bounded<const N: usize>(mut self, corners: impl Fn(usize, Vec3A) -> [Vec3A; N]) -> Shape {
+        self.bounds = Bounds::of(self.points().flat_map(|(at, point)| corners(at, point)));
+        let Some(&last) = self.geometry.joints.as_flattened().iter().max() else { return self };
         let mut boxes = vec![Bounds::NOTHING; usize::from(last) + 1];
         for (at, point) in self.points() {
             for joint in self.geometry.joints[at].map(usize::from) {
-                boxes[joint] = boxes[joint].joined(Bounds::of([point]));
+                boxes[joint] = boxes[joint].joined(Bounds::of(corners(at, point)));
             }
         }
-        (0..=last).zip(boxes).filter(|(_, bounds)| !bounds.is_empty()).collect()
+        self.moved = (0..=last).zip(boxes).filter(|(_, bounds)| !bounds.is_empty()).collect();
+        self
     }
 }
 
@@ -177,19 +200,26 @@ fn facing(positions: &[[f32; 3]], triangle: [u32; 3]) -> Option<[f32; 3]> {
 
 const UP: [f32; 3] = [0.0, 1.0, 0.0];
 
-/// With three vertices for each triangle, and its normal in each.
-fn flattened(shared: Geometry) -> Geometry {
-    fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-        let indices = if values.is_empty() { &[] } else { indices };
-        indices.iter().map(|&index| values[index as usize]).collect()
-    }
-    let Geometry { positions, indices, .. } = &shared;
+/// A value for each index, unless there are no values.
+pub fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    let indices = if values.is_empty() { &[] } else { indices };
+    indices.iter().map(|&index| values[index as usize]).collect()
+}
+
+/// For each index, that of its triangle.
+pub fn flat_normals(positions: &[[f32; 3]], indices: &[u32]) -> Vec<[f32; 3]> {
     let normals =
         indices.as_chunks().0.iter().map(|&triangle| [facing(positions, triangle).unwrap_or(UP); 3]);
+    normals.collect::<Vec<_>>().into_flattened()
+}
+
+/// With three vertices for each triangle, and its normal in each.
+fn flattened(shared: Geometry) -> Geometry {
+    let Geometry { positions, indices, .. } = &shared;
     Geometry {
         topology: shared.topology,
         positions: spread(positions, indices),
-        normals: normals.collect::<Vec<_>>().into_flattened(),
+        normals: flat_normals(positions, indices),
         uvs: shared.uvs.each_ref().map(|uvs| spread(uvs, indices)),
         // They belong to normals that it does not have.
         tangents: Vec::new(),
@@ -201,7 +231,7 @@ fn flattened(shared: Geometry) -> Geometry {
 }
 
 /// Exporters write normals of length 0 where they have none. Those get that of a triangle that they are in.
-fn normalize(Geometry { topology, positions, normals, indices, .. }: &mut Geometry) {
+pub fn normalize(Geometry { topology, positions, normals, indices, .. }: &mut Geometry) {
     const NONE: [f32; 3] = [0.0; 3];
     normals.iter_mut().for_each(|normal| *normal = Vec3::from(*normal).normalize_or_zero().into());
     if !normals.contains(&NONE) {

@@ -29,6 +29,7 @@ fn track<T: Pod>(channel: Channel, interpolation: Interpolation, times: &[f32], 
         interpolation: interpolation.into(),
         times: bytes(times),
         values: bytes(values),
+        morph: 0,
     }
 }
 
@@ -50,7 +51,8 @@ fn pointer(joints: Vec<Joint>, track: Track) -> Model {
 /// Of each part, where its vertices are.
 fn vertices(mesh: &Mesh, posture: &Posture) -> Vec<Vec<Vec3>> {
     let parts = mesh.parts.iter().zip(&posture.parts).map(|(part, within)| {
-        let geometry = &part.geometry;
+        let morphed = part.morph.as_ref().map(|morph| morph.geometry(posture));
+        let geometry = morphed.as_ref().unwrap_or(&part.geometry);
         let placed = geometry.indices.iter().map(|&at| at as usize).map(|at| {
             let point = Vec3::from(geometry.positions[at]);
             let Some(first) = part.joints else { return point };
@@ -207,6 +209,23 @@ fn random_model(rng: &mut Rng, tame: bool) -> Model {
     }
 }
 
+/// Five targets, and a morph for each part, which the clips move in every way.
+fn add_morphs(rng: &mut Rng, model: &mut Model) {
+    let mut floats = |count: usize| bytes(&Vec::from_iter((0..count).map(|_| rng.f32() * 4.0 - 2.0)));
+    model.geometries[0].targets =
+        (0..5).map(|_| proto::MorphTarget { positions: floats(36), ..Default::default() }).collect();
+    for (part, morph) in model.parts.iter_mut().zip(0..) {
+        part.morph = Some(morph);
+        model.morphs.push(proto::Morph { weights: floats(5) });
+    }
+    let ways =
+        [(0, 0, Interpolation::Cubic, 3), (0, 1, Interpolation::Step, 1), (1, 1, Interpolation::Linear, 1)];
+    for (clip, morph, interpolation, each) in ways {
+        let track = track::<f32>(Channel::Weights, interpolation, &[-1.0, 0.5, 0.5, 6.0], &[]);
+        model.clips[clip].tracks.push(Track { morph, values: floats(4 * 5 * each), ..track });
+    }
+}
+
 #[test]
 fn bounds_hold_every_vertex_and_lamp_at_all_times_and_are_not_much_larger() {
     let holds = |bounds: Bounds, inner: Bounds| {
@@ -216,7 +235,11 @@ fn bounds_hold_every_vertex_and_lamp_at_all_times_and_are_not_much_larger() {
     let mut posture = Posture::default();
     for seed in 0..120 {
         let (rng, tame) = (&mut Rng::with_seed(seed), seed % 3 == 0);
-        let mesh = mesh(Source::Model(random_model(rng, tame)));
+        let mut model = random_model(rng, tame);
+        if seed % 3 == 1 && seed % 2 == 0 {
+            add_morphs(rng, &mut model);
+        }
+        let mesh = mesh(Source::Model(model));
         let corner = |corner: proto::Vec3| glam::DVec3::from(<[f64; 3]>::from(corner)).as_vec3();
         let mut reached = Bounds::of(vertices(&mesh, &mesh.rest).concat());
         let told = Bounds { least: corner(mesh.info.least.unwrap()), most: corner(mesh.info.most.unwrap()) };

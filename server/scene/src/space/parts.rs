@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use multiplane_proto::{Error, limits};
 
 use super::finder::{Space, Standing};
-use super::postures::{INSTANCES, Postures, rows_of};
+use super::postures::{INSTANCES, Postures, Time, rows_of};
 use super::{Extent, Frustum, Volume};
-use crate::draw::{Alpha, Draw, Instance, Shots, Topology};
+use crate::draw::{Alpha, Draw, Geometry, Instance, Shots, Topology};
 
 /// The parts that one pass draws.
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub(super) struct Parts {
     pub extents: Vec<Extent>,
     instances: Vec<Instance>,
     order: Vec<Place>,
+    /// By instance, for those whose clips change their shapes.
+    morphed: HashMap<u32, (Time, Arc<Geometry>)>,
     /// Parts that were tested by themselves since this was last taken.
     pub tested: u64,
 }
@@ -31,7 +34,7 @@ struct Place {
     instance: u32,
 }
 
-/// What the instances of a draw share.
+/// What the instances of a draw share, besides the time of any that are morphed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Look {
     mesh: u32,
@@ -57,6 +60,7 @@ impl Parts {
         self.extents.clear();
         self.instances.clear();
         self.order.clear();
+        self.morphed.clear();
     }
 
     /// Adds those of a row's parts that touch the volume, and returns whether the row does.
@@ -81,10 +85,11 @@ impl Parts {
         let (posture, first_joint) = postures.of((space, world), mesh, standing, &mut shots.joints)?;
         let (to_eye, dress) =
             (frustum.seen(&to_world), batch.material.and_then(|id| space.stage.materials.get(id)));
+        let mut morphing = Vec::new();
         for (part, within) in mesh.parts.iter().zip(&posture.parts) {
             let extent = if mesh.parts.len() == 1 { whole } else { part.bounds.extent().under(&to_world) };
             let transform = (to_eye * within.as_daffine3()).as_affine3a();
-            if mesh.parts.len() > 1 && !touches(extent)
+            if mesh.parts.len() > 1 && (!touches(extent) || part.bounds.is_empty())
                 || !transform.is_finite()
                 || casting && part.geometry.topology != Topology::Triangles
             {
@@ -105,9 +110,16 @@ impl Parts {
                 depth: if casting { 0 } else { depth },
                 instance: self.instances.len() as u32,
             });
+            if part.morph.is_some() {
+                morphing.push((self.instances.len() as u32, part));
+            }
             let (tint, id, joints) = (standing.tint, standing.id, first_joint + part.joints.unwrap_or(0));
             self.instances.push(Instance { rows: rows_of(&transform), tint, id, joints, cover: 0.0 });
             self.extents.push(extent);
+        }
+        for (instance, part) in morphing {
+            self.morphed
+                .extend(postures.morphed((space, world), mesh, standing, part)?.map(|it| (instance, it)));
         }
         self.tested += mesh.parts.len().saturating_sub(1) as u64;
         Error::check_limit("render", "rows in a frame", self.tested, limits::FRAME_ROWS)?;
@@ -125,26 +137,36 @@ impl Parts {
     ) -> (Range<usize>, u64) {
         let (first, mut triangles) = (shots.draws.len(), 0);
         self.order.sort_unstable();
-        for alike in self.order.chunk_by(|a, b| (a.look, a.turn == 0) == (b.look, b.turn == 0)) {
-            let (Place { look, turn, .. }, start) = (alike[0], shots.instances.len() as u32);
+        for alike in self.order.chunk_by_mut(|a, b| (a.look, a.turn == 0) == (b.look, b.turn == 0)) {
+            let Place { look, turn, .. } = alike[0];
             let Some(part) = stage.meshes.get(look.mesh).map(|mesh| &mesh.parts[look.part as usize]) else {
                 continue;
             };
             let dress = look.material.and_then(|id| stage.materials.get(id));
-            shots.instances.extend(alike.iter().map(|place| place.instance as usize).map(|at| Instance {
-                cover: cover(&self.extents[at]).min(1.0) as f32,
-                ..self.instances[at]
-            }));
             triangles += (alike.len() * part.geometry.primitives()) as u64;
-            shots.draws.push(Draw {
-                geometry: Arc::clone(&part.geometry),
-                material: Arc::clone(dress.map_or(&part.material, |(material, _)| material)),
-                instances: start..shots.instances.len() as u32,
-                mirrored: look.mirrored,
-                blended: turn != 0,
-                skinned: part.joints.is_some(),
-            });
+            let morphed = |place: &Place| self.morphed.get(&place.instance);
+            let time = |place: &Place| morphed(place).map(|&(time, _)| time);
+            if part.morph.is_some() && turn == 0 {
+                // It is stable, and a time is a row's own, so this order too is the same whatever else was found.
+                alike.sort_by_cached_key(time);
+            }
+            for same in alike.chunk_by(|a, b| part.morph.is_none() || time(a) == time(b)) {
+                let start = shots.instances.len() as u32;
+                shots.instances.extend(same.iter().map(|place| place.instance as usize).map(|at| Instance {
+                    cover: cover(&self.extents[at]).min(1.0) as f32,
+                    ..self.instances[at]
+                }));
+                shots.draws.push(Draw {
+                    geometry: Arc::clone(morphed(&same[0]).map_or(&part.geometry, |(_, geometry)| geometry)),
+                    material: Arc::clone(dress.map_or(&part.material, |(material, _)| material)),
+                    instances: start..shots.instances.len() as u32,
+                    mirrored: look.mirrored,
+                    blended: turn != 0,
+                    skinned: part.joints.is_some(),
+                });
+            }
         }
+        self.morphed.clear();
         (first..shots.draws.len(), triangles)
     }
 }
