@@ -162,11 +162,10 @@ impl<'a> Recorder<'a> {
                 [shot.shadow_size; 2],
             )
         });
-        let (colors, resolved, depth) = match step.pass {
-            Pass::Cast(layer) => (vec![], None, maps.as_ref()?.layers[layer].clone()),
+        let (colors, depth) = match step.pass {
+            Pass::Cast(layer) => (vec![], maps.as_ref()?.layers[layer].clone()),
             Pass::Colors => (
                 vec![(self.target(Kind::Colors(shot.samples), step), 0)],
-                (shot.samples > 1).then(|| self.target(Kind::Colors(1), step)),
                 self.target(Kind::DepthBuffer(shot.samples), step),
             ),
             Pass::Ids => (
@@ -174,18 +173,12 @@ impl<'a> Recorder<'a> {
                     (self.target(Kind::Ids, step), self.list.jobs.no_id),
                     (self.target(Kind::Depths, step), f32::INFINITY.to_bits()),
                 ],
-                None,
                 self.target(Kind::DepthBuffer(1), step),
             ),
         };
         let colors = colors.iter().map(|(view, nothing)| {
             let ops = operations(clears, wgpu::Color { r: f64::from(*nothing), ..wgpu::Color::TRANSPARENT });
-            Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: resolved.as_ref(),
-                ops,
-            })
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &colors.collect::<Vec<_>>(),
@@ -225,6 +218,21 @@ impl<'a> Recorder<'a> {
     }
 
     fn keep(&mut self, encoder: &mut CommandEncoder, step: &Step) {
+        // In a pass of its own, so that a step that is cut into slices is resolved once.
+        if let (Pass::Colors, samples @ 2..) = (step.pass, self.shot(step).samples) {
+            let [view, resolved] = [samples, 1].map(|samples| self.target(Kind::Colors(samples), step));
+            let ops = operations(false, wgpu::Color::TRANSPARENT);
+            let colors = wgpu::RenderPassColorAttachment {
+                view: &view,
+                depth_slice: None,
+                resolve_target: Some(&resolved),
+                ops,
+            };
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(colors)],
+                ..Default::default()
+            });
+        }
         for (kind, home, place) in step.results(self.list) {
             let target = self.target(kind, step);
             match (home, self.scratch) {
