@@ -97,7 +97,7 @@ impl<'a> Recorder<'a> {
             if step.pass == Pass::Colors { self.film.clusters.grids[step.shot].deepest.into() } else { 0 };
         while let Some(draw) = draws.get(self.film.cursor.draw) {
             let first = draw.instances.start + self.film.cursor.instance;
-            let variant = Variant::of(step.pass, shot, draw);
+            let variant = Variant::of(step.pass, shot, draw, self.film.gpu.info.hardware);
             // A blended shell looks right only if its inside is drawn before its outside. A quad has no inside.
             let sides = variant.and_then(Variant::sides).filter(|_| draw.geometry.primitives() > 2);
             let each =

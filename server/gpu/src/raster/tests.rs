@@ -61,7 +61,7 @@ fn any_variant(mut chance: impl FnMut() -> bool) -> Option<Variant> {
         ..Shot::default()
     };
     let pass = if chance() { Pass::Colors } else { [Pass::Ids, Pass::Cast(0)][usize::from(chance())] };
-    Variant::of(pass, &shot, &draw)
+    Variant::of(pass, &shot, &draw, chance())
 }
 
 /// There are millions of variants, but each line of a shader depends on only a few flags, so a sample stands for them.

@@ -17,7 +17,7 @@ const WIPE_SOURCE: &str = concat!(include_str!("shaders/bindings.wgsl"), include
 bitflags::bitflags! {
     /// The shaders' `#if` lines name these.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub(super) struct Variant: u32 {
+    pub(super) struct Variant: u64 {
         /// The passes. One that wipes puts nothing in a window of ids and depths.
         const CAST = 1;
         const COLORS = 1 << 1;
@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const ORTHOGRAPHIC = 1 << 9;
         const MORE_SUNS = 1 << 10;
         const LAMPS = 1 << 31;
+        /// For software adapters: vertices pass uniforms on to fragments.
+        const RELAYED = 1 << 32;
 
         const LINES = 1 << 11;
         const POINTS = 1 << 12;
@@ -64,7 +66,7 @@ bitflags::bitflags! {
 impl Variant {
     /// `None` if the pass leaves it out. Nothing that culling changes may decide it, such as whether there are lamps,
     /// since two variants need not round alike.
-    pub fn of(pass: Pass, shot: &Shot, draw: &Draw) -> Option<Variant> {
+    pub fn of(pass: Pass, shot: &Shot, draw: &Draw, hardware: bool) -> Option<Variant> {
         let (Geometry { topology, normals, uvs, tangents, colors, .. }, material) =
             (&*draw.geometry, &draw.material);
         let (casts, paints, triangles) =
@@ -87,6 +89,7 @@ impl Variant {
             (Variant::ORTHOGRAPHIC, lit && shot.orthographic),
             (Variant::MORE_SUNS, lit && shot.suns.len() > 1),
             (Variant::LAMPS, lit && shot.may_have_lamps),
+            (Variant::RELAYED, lit && !hardware),
             (Variant::LINES, *topology == Topology::Lines),
             (Variant::POINTS, *topology == Topology::Points),
             (Variant::MIRRORED, draw.mirrored),

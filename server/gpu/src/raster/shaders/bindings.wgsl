@@ -7,8 +7,6 @@ struct Cascade {
     texel: f32,
 }
 
-// Some versions of Mesa's software driver read each word of a uniform lane by lane for every fragment. So fragments need
-// few of them, and vertices do what they can.
 struct View {
     projection: mat4x4f,
     up: vec3f,
@@ -65,6 +63,33 @@ alias Table = texture_storage_2d<rgba32float, read>;
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+
+// The uniforms that every lit fragment needs. Some versions of Mesa's software driver read each word of one lane by lane,
+// so there the vertices read them and pass them on. Some hardware has no room for that.
+struct Given {
+    // The w of the first two is the material's roughness and how metallic it is. That of the next three is what it gives off.
+    up: vec4f,
+    ground: vec4f,
+    sky: vec4f,
+    to_sun: vec4f,
+    sun_color: vec4f,
+    // The view's `first_link`, `last_cell`, `tile_and_bits` and `first_key`.
+    grid: vec4u,
+}
+
+var<private> given: Given;
+
+fn read_given() -> Given {
+    let emitted = material.emissive * view.exposure;
+    return Given(
+        vec4f(view.up, material.roughness),
+        vec4f(view.ground, material.metallic),
+        vec4f(view.sky, emitted.r),
+        vec4f(view.to_sun, emitted.g),
+        vec4f(view.sun_color, emitted.b),
+        vec4u(view.first_link, view.last_cell, view.tile_and_bits, u32(view.first_key)),
+    );
+}
 
 // What the pass of ids writes. The depth is an f32's bits.
 struct Marks {

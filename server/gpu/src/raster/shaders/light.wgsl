@@ -54,19 +54,19 @@ fn reflected(surface: Surface, to_light: vec3f, strength: f32) -> vec3f {
 
 // The sky is one colour and the ground another. The smoother a surface is, the sharper is the horizon that it mirrors.
 fn ambient(surface: Surface) -> vec3f {
-    let height = dot(surface.normal, view.up);
-    let mirrored = 2.0 * surface.facing * height - dot(surface.to_eye, view.up);
+    let height = dot(surface.normal, given.up.xyz);
+    let mirrored = 2.0 * surface.facing * height - dot(surface.to_eye, given.up.xyz);
     let blur = mix(0.1, 1.0, surface.roughness);
     let seen = mix(mirrored, height, surface.roughness * surface.roughness) / blur;
     let grazing = max(vec3f(1.0 - surface.roughness), surface.specular);
     let fresnel = mix(surface.specular, grazing, fifth(1.0 - saturate(surface.facing)));
-    let scattered = surface.diffuse * mix(view.ground, view.sky, 0.5 + 0.5 * height);
-    return mix(scattered, mix(view.ground, view.sky, saturate(0.5 + 0.5 * seen)), fresnel);
+    let scattered = surface.diffuse * mix(given.ground.rgb, given.sky.rgb, 0.5 + 0.5 * height);
+    return mix(scattered, mix(given.ground.rgb, given.sky.rgb, saturate(0.5 + 0.5 * seen)), fresnel);
 }
 
 // `sunny` is how much of the first gets there.
 fn suns(surface: Surface, sunny: f32) -> vec3f {
-    var sum = reflected(surface, view.to_sun, sunny) * view.sun_color;
+    var sum = reflected(surface, given.to_sun.xyz, sunny) * given.sun_color.rgb;
 #if MORE_SUNS
     var at = view.suns.x;
     loop {
@@ -87,11 +87,11 @@ fn cell_of(pixel: vec2f, depth: f32) -> u32 {
 #else
     let key = bitcast<i32>(depth);
 #end
-    let last = (vec3u(view.last_cell) >> vec3u(0u, 12u, 24u)) & vec3u(0xfffu);
-    let bytes = (vec4u(view.tile_and_bits) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
-    let at = vec3u(vec2u(pixel) + TILE * bytes.xy, u32(max(key, view.first_key) - view.first_key));
+    let last = (vec3u(given.grid.y) >> vec3u(0u, 12u, 24u)) & vec3u(0xfffu);
+    let bytes = (vec4u(given.grid.z) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
+    let at = vec3u(vec2u(pixel) + TILE * bytes.xy, u32(max(key, i32(given.grid.w))) - given.grid.w);
     let cell = min(at >> bytes.zzw, last);
-    return view.first_link + (cell.z * (last.y + 1u) + cell.y) * (last.x + 1u) + cell.x;
+    return given.grid.x + (cell.z * (last.y + 1u) + cell.y) * (last.x + 1u) + cell.x;
 }
 
 // A lamp's rows are its position and one over the square of its radius, its colour and the cosine at the edge of its cone,

@@ -88,6 +88,14 @@ struct Fragment {
 #if FOURTH_CASCADE
     @location(13) @interpolate(perspective, centroid) fourth: vec4f,
 #end
+#if RELAYED
+    @location(14) @interpolate(flat) up: vec4f,
+    @location(15) @interpolate(flat) ground: vec4f,
+    @location(16) @interpolate(flat) sky: vec4f,
+    @location(17) @interpolate(flat) to_sun: vec4f,
+    @location(18) @interpolate(flat) sun_color: vec4f,
+    @location(19) @interpolate(flat) grid: vec4u,
+#end
 }
 
 #if MIRRORED
@@ -166,6 +174,15 @@ fn place_vertex(in: Vertex) -> Fragment {
 #end
 #if FOURTH_CASCADE
     out.fourth = in_cascade(3u, position, lift);
+#end
+#if RELAYED
+    given = read_given();
+    out.up = given.up;
+    out.ground = given.ground;
+    out.sky = given.sky;
+    out.to_sun = given.to_sun;
+    out.sun_color = given.sun_color;
+    out.grid = given.grid;
 #end
     return out;
 }

@@ -2,7 +2,10 @@
 
 // What multiplies its tint.
 fn color_of(in: Fragment) -> vec4f {
-    var color = vec4f(1.0, 1.0, 1.0, material.color.a);
+    var color = vec4f(1.0);
+#if MASKED TRANSLUCENT
+    color.a = material.color.a;
+#end
 #if COLOR_MAP
     color *= textureSample(color_map, color_sampler, in.color_uv);
 #end
@@ -64,7 +67,12 @@ fn normal_of(in: Fragment) -> vec3f {
 
 // The light that leaves it. `side` is 1 on its front, and -1 on its back.
 fn radiance(in: Fragment, color: vec3f, side: f32) -> vec3f {
-    var finish = vec2f(material.roughness, material.metallic);
+#if RELAYED
+    given = Given(in.up, in.ground, in.sky, in.to_sun, in.sun_color, in.grid);
+#else
+    given = read_given();
+#end
+    var finish = vec2f(given.up.w, given.ground.w);
 #if METAL_MAP
     finish *= textureSample(metal_map, metal_sampler, in.metal_uv).gb;
 #end
@@ -74,7 +82,7 @@ fn radiance(in: Fragment, color: vec3f, side: f32) -> vec3f {
 #end
     var emitted = vec3f();
 #if EMISSIVE
-    emitted = material.emissive * view.exposure;
+    emitted = vec3f(given.sky.w, given.to_sun.w, given.sun_color.w);
 #end
 #if EMISSIVE_MAP
     emitted *= textureSample(emissive_map, emissive_sampler, in.emissive_uv).rgb;
