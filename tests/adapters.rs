@@ -103,18 +103,24 @@ fn a_frame_of_many_slices_lets_other_sessions_draw_and_has_all_of_its_meshes() {
             (0..24 * 24).map(|at| [(at % 24) as f32 - 11.5, (at / 24) as f32 - 11.5, 0.0]).collect();
         balls.set(Rows::new().position(&positions).scale(0.9).tint(RED));
         studio.scene.step().wait().unwrap();
-        std::thread::scope(|scope| {
+        let draw_beside = |view: &View| {
             let slow = view.render();
-            let slow = scope.spawn(move || slow.wait().unwrap());
-            let mut meanwhile = 0;
+            let (slow, mut meanwhile) = (std::thread::spawn(move || slow.wait().unwrap()), 0);
             while !slow.is_finished() {
                 assert_eq!(flat.shot(&flat_view).at(0, 0), BLUE);
                 meanwhile += 1;
             }
-            assert_eq!(slow.join().unwrap().data, RED.repeat(24 * 24));
+            assert!(slow.join().unwrap().data.chunks(4).all(|pixel| pixel == RED));
             // A card may be done before anything else can be asked of it.
             assert!(meanwhile > 2 || multiplane_gpu::adapters()[0].hardware, "only {meanwhile} were drawn");
-        });
+        };
+        draw_beside(&view);
+        // Few triangles, and many pixels.
+        balls.set_mesh(&studio.server.mesh(SolidKind::Box).wait().unwrap()).unwrap();
+        balls.set(Rows::new().count(4000).position([0.0, 0.0, -50.0]).scale(30.0));
+        view.configure(ViewOptions::new().size(128, 128));
+        studio.scene.step().wait().unwrap();
+        draw_beside(&view);
         balls.set(Rows::new().count(1));
         studio.shot(&view);
     });

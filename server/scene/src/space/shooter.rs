@@ -78,7 +78,7 @@ impl Shooter {
             let Shooter { finder, postures, parts: Parts { extents, .. }, .. } = self;
             let lighting = space.scene.lighting();
             shot.shadow_size = match lighting.shadow_size() {
-                0 => (2 * shot.size[0].max(shot.size[1])).next_power_of_two().clamp(512, 2048),
+                0 => (3 * shot.size[0].max(shot.size[1])).next_power_of_two().clamp(256, 2048),
                 size => size,
             };
             sunlight = lights::add_suns(purpose, exposure, finder, postures, shots)?.map(|direction| {
