@@ -136,6 +136,7 @@ async fn sessions_see_only_their_own_things() {
         listing,
         Listing {
             scenes: vec![0],
+            lighting: Some(Default::default()),
             scene: Some(SetScene {
                 culling: multiplane_proto::Culling::Auto.into(),
                 y_up: Some(false),

@@ -85,14 +85,14 @@ fn a_scene_and_its_eye_moved_ten_million_metres_give_the_same_image() {
         let [near, far] = [0.0, 1e7].map(|by| {
             let (studio, options) =
                 (studio.with_scene(SceneOptions::new()), BatchOptions::new().origin_3d([by; 3]));
-            let things = studio.lit(SolidKind::Sphere, options.clone());
+            let things = studio.lit(SolidKind::Sphere, options);
             things.set(
                 Rows::new().position(&[[0.0, 0.5, 0.0], [0.3, 0.21, 1.1]]).scale(&[1.0, 0.4]).id(&[1, 2]),
             );
-            studio.lit(SolidKind::Plane, options.clone()).set(Rows::new().position([0.0; 3]).scale(8.0));
+            studio.lit(SolidKind::Plane, options).set(Rows::new().position([0.0; 3]).scale(8.0));
             studio
                 .scene
-                .lamps(options.clone())
+                .lamps(options)
                 .wait()
                 .unwrap()
                 .set(Rows::new().position([-1.0, 1.0, 1.0]).intensity(1.0));

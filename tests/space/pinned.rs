@@ -12,7 +12,7 @@ fn every_kind_that_is_pinned_is_like_one_on_the_screen_at_that_pixel() {
             [SceneOptions::new(), SceneOptions::new().y_up(true), SceneOptions::new().isometric(64.0, 32.0)]
         {
             let [pinned, fixed] = [true, false].map(|pinned| {
-                let studio = studio.with_scene(options.clone());
+                let studio = studio.with_scene(options);
                 studio.layer(1, LayerOptions::new().screen(!pinned).sort(Sort::None));
                 let at = || match pinned {
                     true => Rows::new().position([2.0, 1.0, -5.0]).xy(&[[0.0, -4.0]]),

@@ -68,8 +68,6 @@ impl Studio<'_> {
         self.scene.lighting(Lighting::new().exposure(1.0).ambient(AMBIENT * share));
         let directions = SUNS.map(|(direction, _)| (eye * direction).as_vec3().to_array());
         let intensities = SUNS.map(|(_, intensity)| intensity * share);
-        self.suns.set(
-            Rows::new().position(&[[0.0; 3]; SUNS.len()]).direction(&directions).intensity(&intensities),
-        );
+        self.suns.set(Rows::new().direction(&directions).intensity(&intensities));
     }
 }
