@@ -56,7 +56,6 @@ def main(socket: str | None = None) -> None:
     random, film = np.random.default_rng(2), []
     with mp.connect(f"unix:{socket}") if socket else mp.launch() as server:
         scene = server.scene(worlds=WORLDS)
-        scene.lighting(shadow_size=512)
         joints = build(server, scene)
         balls = random.uniform((-0.25, RADIUS, 0.3), (0.25, RADIUS, 0.62), (WORLDS, 3))
         tint = 140 + 115 * np.cos(np.linspace(0, 5.5, WORLDS)[:, None] + np.radians([0, 120, 240]))
