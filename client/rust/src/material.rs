@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use multiplane_import::srgb::SRGB;
 use multiplane_proto::command::Kind;
 use multiplane_proto::{self as proto, Alpha, FreeMaterial, LinearColor, SetMaterial};
 
@@ -129,10 +130,7 @@ impl From<proto::Material> for MaterialOptions {
 }
 
 fn linear(srgb: [u8; 3], strength: f32) -> LinearColor {
-    let [red, green, blue] = srgb.map(|level| {
-        let level = f64::from(level) / 255.0;
-        strength * if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) } as f32
-    });
+    let [red, green, blue] = srgb.map(|level| strength * SRGB.light[usize::from(level)]);
     LinearColor { red, green, blue, alpha: None }
 }
 

@@ -11,6 +11,7 @@
 mod decode;
 pub mod draw;
 mod mesh;
+mod ordered;
 mod prepare;
 mod space;
 mod state;

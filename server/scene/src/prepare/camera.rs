@@ -99,7 +99,7 @@ impl Lens {
         if !layer.screen {
             return (self.camera, ground);
         }
-        let (screen, extent) = (self.screen, 2.0 * self.screen.center);
+        let (screen, extent) = (self.screen, self.screen_size());
         let corner = screen.corner + screen.pixels((0.5 - layer.anchor * extent).floor());
         (Projection { center: (0.5 - layer.anchor) * extent, corner, ..screen }, Ground::FLAT)
     }

@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::place::Places;
 use super::upright::BLOCK;
 use super::walls::{Feet, Lookout};
+use crate::ordered::ordered;
 use crate::state::Transform;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,14 +73,6 @@ impl Standing {
     pub fn of(node: &Transform, anchor: DVec2) -> Standing {
         Standing { foot: anchor + node.foot, lift: node.lift, key: node.key }
     }
-}
-
-/// Negating, rather than inverting, makes -0 equal 0 and keeps a key's trailing zeros, which the radix
-/// sort skips.
-#[inline(always)]
-fn ordered(key: f32) -> u32 {
-    let magnitude = key.abs().to_bits();
-    select_unpredictable(key < 0.0, (1 << 31) - magnitude, (1 << 31) + magnitude)
 }
 
 impl Keys {

@@ -2,7 +2,7 @@
 //! to what is asked for, so a pick cannot disagree with the id image. Their ids are their places in the order.
 
 use glam::IVec2;
-use multiplane_proto::{Error, ErrorCode, Format, Pick, limits};
+use multiplane_proto::{Error, Format, Pick, limits};
 
 use super::order::Sorter;
 use super::pane::Pane;
@@ -26,10 +26,7 @@ pub(super) fn lay_out(
             .views
             .get(pick.view)
             .ok_or_else(|| Error::unknown("picks.view", "view", pick.view).at_row(at))?;
-        let camera = view.cameras.get(pick.camera as usize).ok_or_else(|| {
-            let rule = format!("camera {} is past the view's last, {}", pick.camera, view.cameras.len() - 1);
-            Error::new(ErrorCode::OutOfRange, "picks.camera", rule).at_row(at)
-        })?;
+        let camera = view.camera("picks.camera", pick.camera).map_err(|error| error.at_row(at))?;
         let axis = |axis: usize, from: i32, length: Option<u32>| {
             let end = |at: i64| at.clamp(0, view.size[axis].into()) as usize;
             end(from.into())..end(i64::from(from) + i64::from(length.unwrap_or(1)))

@@ -10,6 +10,7 @@ use super::finder::{Space, Standing};
 use super::postures::{INSTANCES, Postures, Time, rows_of};
 use super::{Extent, Frustum, Volume};
 use crate::draw::{Alpha, Draw, Geometry, Instance, Shots, Topology};
+use crate::ordered::ordered;
 
 /// The parts that one pass draws.
 #[derive(Default)]
@@ -169,11 +170,4 @@ impl Parts {
         self.morphed.clear();
         (first..shots.draws.len(), triangles)
     }
-}
-
-/// Bits that compare as the numbers do.
-#[inline]
-fn ordered(value: f32) -> u32 {
-    let bits = value.to_bits();
-    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
 }

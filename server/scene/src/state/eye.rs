@@ -105,14 +105,10 @@ impl Eye {
 impl Scene {
     pub fn set_eye(&mut self, change: &EyeChange) -> Result<(), Error> {
         let (span, view) = (self.now.span, self.all_cameras("view", change.view)?);
-        let (count, eyes) = (view.cameras.len(), Arc::make_mut(&mut view.eyes));
+        let (chosen, count, eyes) =
+            (view.chosen(&change.cameras)?, view.cameras.len(), Arc::make_mut(&mut view.eyes));
         eyes.resize(count, Eye::default());
-        if let Some(at) = change.cameras.iter().position(|&camera| camera as usize >= count) {
-            let rule = format!("camera {} is past the view's last, {}", change.cameras[at], count - 1);
-            return Err(Error::new(ErrorCode::OutOfRange, "cameras", rule).at_row(at));
-        }
-        let every = 0..if change.cameras.is_empty() { count } else { 0 };
-        let chosen = every.chain(change.cameras.iter().map(|&camera| camera as usize));
+        let chosen = chosen.iter().map(|&camera| camera as usize);
         let mut changed: Vec<_> = chosen.clone().map(|camera| eyes[camera].with(&change.eye)).collect();
         change.position.write(&mut changed, |eye, position| eye.position = position.into())?;
         change.target.write(&mut changed, |eye, target| eye.aim = Aim::Target(target.into()))?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use multiplane_proto::steer::{Bounding, Following};
-use multiplane_proto::{self as proto, Error, ErrorCode, Fit, Shake, Steer};
+use multiplane_proto::{self as proto, Error, Fit, Shake, Steer};
 
 use super::{Camera, Ground, Pose, Scene};
 use crate::decode::{between, not_negative, pair_or, positive, rectangle, zoom};
@@ -79,13 +79,8 @@ impl Scene {
         steer.shake.map_or(Ok(()), check_shake).map_err(|error| error.within("shake"))?;
 
         let view = self.view_mut("view", steer.view)?;
-        let (half, count) = (view.half_size(), view.cameras.len() as u32);
-        if let Some(at) = steer.cameras.iter().position(|&camera| camera >= count) {
-            let rule = format!("camera {} is past the view's last, {}", steer.cameras[at], count - 1);
-            return Err(Error::new(ErrorCode::OutOfRange, "cameras", rule).at_row(at));
-        }
+        let (half, chosen) = (view.half_size(), view.chosen(&steer.cameras)?);
         view.may_follow |= follow.flatten().is_some();
-        let chosen = if steer.cameras.is_empty() { (0..count).collect() } else { steer.cameras };
         let (cameras, mut last) = (Arc::make_mut(&mut view.cameras), None::<Arc<Rig>>);
         for &at in &chosen {
             let camera = &mut cameras[at as usize];

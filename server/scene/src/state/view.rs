@@ -123,6 +123,21 @@ impl View {
         columns.rotation.write(cameras, |camera, [rotation]| camera.rotation = rotation)
     }
 
+    pub fn camera(&self, field: &str, place: u32) -> Result<&Camera, Error> {
+        self.cameras.get(place as usize).ok_or_else(|| {
+            let rule = format!("camera {place} is past the view's last, {}", self.cameras.len() - 1);
+            Error::new(ErrorCode::OutOfRange, field, rule)
+        })
+    }
+
+    /// The places of the cameras that a command lists, or with none of all of them.
+    pub fn chosen(&self, listed: &[u32]) -> Result<Vec<u32>, Error> {
+        for (at, &place) in listed.iter().enumerate() {
+            self.camera("cameras", place).map_err(|error| error.at_row(at))?;
+        }
+        Ok(if listed.is_empty() { (0..self.cameras.len() as u32).collect() } else { listed.to_vec() })
+    }
+
     pub fn half_size(&self) -> DVec2 {
         DVec2::from(self.size.map(f64::from)) / 2.0
     }
